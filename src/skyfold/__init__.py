@@ -1,0 +1,1 @@
+"""From raw sky observations to predictions whose score holds on new data."""

@@ -1,0 +1,1 @@
+"""Simulated storms and tracks, written in the real layouts."""
