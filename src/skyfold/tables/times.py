@@ -11,20 +11,7 @@ from numpy.typing import NDArray
 from skyfold.tables.cells import as_text, refuse, rewrite, without_markers
 from skyfold.tables.numbers import Evidence
 
-_MONTHS = [
-    "JANUARY",
-    "FEBRUARY",
-    "MARCH",
-    "APRIL",
-    "MAY",
-    "JUNE",
-    "JULY",
-    "AUGUST",
-    "SEPTEMBER",
-    "OCTOBER",
-    "NOVEMBER",
-    "DECEMBER",
-]
+_MONTHS = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"
 _YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b"
 # Dates that can only be day-first, and only month-first.
 _PROOFS = (
