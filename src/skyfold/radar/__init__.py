@@ -1,0 +1,5 @@
+"""Bird-radar tracks: decoding, flight features, flock context, weather and augmentation."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

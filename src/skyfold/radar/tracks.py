@@ -1,0 +1,111 @@
+"""Radar tracks as flat arrays of points."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from skyfold.errors import InputError
+from skyfold.radar.earth import METRES_PER_DEGREE, metres_per_degree_east, wrap
+from skyfold.radar.segments import Floats, Integers, Segments
+
+SUMMARY_COLUMNS = ("id", "start", "end", "radar_bird_size", "airspeed", "min_z", "max_z")
+POINT_COLUMNS = ("lon", "lat", "alt", "rcs", "seconds")
+TRACKS_PER_BATCH = 512
+
+Columns = Mapping[str, ArrayLike]
+
+
+class TrackError(InputError):
+    """A fault in the track at `position`, counted from 0."""
+
+    def __init__(self, cause: str, position: int = 0) -> None:
+        super().__init__(cause)
+        self.position = position
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """Track `i` owns the points `offsets[i]:offsets[i + 1]` and row `i` of `summary`."""
+
+    offsets: Integers
+    lon: Floats
+    lat: Floats
+    alt: Floats
+    """Metres."""
+    rcs: Floats
+    """Radar cross-section in dB."""
+    seconds: Floats
+    """Since the track's start."""
+    summary: pd.DataFrame
+    """The `SUMMARY_COLUMNS`; `start` and `end` are seconds since 1970 UTC."""
+
+    def __len__(self) -> int:
+        return len(self.summary)
+
+    @cached_property
+    def points(self) -> Segments:
+        return Segments(np.diff(self.offsets))
+
+    @cached_property
+    def centre(self) -> tuple[Floats, Floats]:
+        """Each track's mean longitude and latitude, also across the date line."""
+        first = self.points.first(self.lon)
+        east = self.points.mean(wrap(self.lon - self.points.spread(first)))
+        return wrap(first + east), self.points.mean(self.lat)
+
+    @cached_property
+    def ground_metres(self) -> tuple[Floats, Floats]:
+        """Each point's distance east and north of its track's centre."""
+        (lon, lat), spread = self.centre, self.points.spread
+        east = wrap(self.lon - spread(lon)) * spread(metres_per_degree_east(lat))
+        return east, (self.lat - spread(lat)) * METRES_PER_DEGREE
+
+    def reported(self, name: str) -> Floats:
+        """A numeric column of the summary."""
+        return np.asarray(self.summary[name], dtype=np.float64)
+
+    def midpoint_times(self) -> Floats:
+        return (self.reported("start") + self.reported("end")) / 2
+
+    def rows(self) -> pd.DataFrame:
+        """The `id`, `time`, `lon` and `lat` of each track's middle."""
+        lon, lat = self.centre
+        ids = self.summary["id"].array
+        return pd.DataFrame({"id": ids, "time": self.midpoint_times(), "lon": lon, "lat": lat})
+
+    def slice(self, start: int, stop: int) -> Self:
+        offsets = self.offsets[start : stop + 1]
+        points = {name: getattr(self, name)[offsets[0] : offsets[-1]] for name in POINT_COLUMNS}
+        return type(self)(offsets - offsets[0], summary=self.summary.iloc[start:stop], **points)
+
+    def tabulate(self, describe: Callable[[Self], Columns]) -> pd.DataFrame:
+        """A float32 table of `describe`, run on batches small enough to stay in the CPU cache."""
+        starts = range(0, max(len(self), 1), TRACKS_PER_BATCH)
+        batches = [describe(self.slice(start, start + TRACKS_PER_BATCH)) for start in starts]
+        return pd.DataFrame(
+            {
+                name: np.concatenate([batch[name] for batch in batches], dtype=np.float32)
+                for name in batches[0]
+            }
+        )
+
+    def to_arrow(self) -> pa.Table:
+        """One row per track, with its points as lists."""
+        columns = {name: pa.array(self.summary[name]) for name in SUMMARY_COLUMNS}
+        for name in POINT_COLUMNS:
+            columns[name] = pa.LargeListArray.from_arrays(self.offsets, getattr(self, name))
+        return pa.table(columns)
+
+    @classmethod
+    def from_arrow(cls, table: pa.Table) -> Self:
+        lists = {name: table[name].combine_chunks() for name in POINT_COLUMNS}
+        offsets = lists["lon"].offsets.to_numpy().astype(np.int64)
+        points = {name: column.flatten().to_numpy() for name, column in lists.items()}
+        summary = table.select(SUMMARY_COLUMNS).to_pandas()
+        return cls(offsets - offsets[0], summary=summary, **points)

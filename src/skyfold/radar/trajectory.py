@@ -1,0 +1,64 @@
+"""The 33 published features of a track's shape, speed, altitude and radar cross-section."""
+
+import numpy as np
+import pandas as pd
+
+from skyfold.radar import earth
+from skyfold.radar.motion import Motion
+from skyfold.radar.segments import ratio
+from skyfold.radar.tracks import Columns, Tracks
+
+SHARP_TURN = np.radians(45)
+
+
+def trajectory_features(tracks: Tracks) -> pd.DataFrame:
+    return tracks.tabulate(_describe)
+
+
+def _describe(tracks: Tracks) -> Columns:
+    motion = Motion(tracks, smooth=True)
+    points, steps, bends = tracks.points, motion.steps, motion.bends
+    lon, lat = tracks.centre
+    # Smoothing folds two points into one, which leaves no path to measure.
+    path = np.where(points.counts > 2, steps.sum(motion.distance), np.nan)
+    direct = earth.length(*motion.displacement)
+    turn = np.abs(motion.turn)
+    curvature = ratio(turn, steps.midpoints(motion.distance))
+    climb = points.diff(tracks.alt)
+    speed_mean, speed_std = steps.mean(motion.speed), steps.std(motion.speed)
+    rcs_min, rcs_max = points.min(tracks.rcs), points.max(tracks.rcs)
+    return {
+        "n_points": points.counts,
+        "path_length": path,
+        "log_path_length": np.log1p(path),
+        "step_mean": ratio(path, steps.counts),
+        "step_std": np.where(np.isnan(path), np.nan, steps.std(motion.distance)),
+        "lon_range": points.range(tracks.ground_metres[0]) / earth.metres_per_degree_east(lat),
+        "lat_range": points.range(tracks.lat),
+        "lon_mean": lon,
+        "lat_mean": lat,
+        "alt_mean": points.mean(tracks.alt),
+        "alt_std": points.std(tracks.alt),
+        "alt_change_mean": steps.mean(climb),
+        "alt_change_min": steps.min(climb),
+        "alt_change_std": steps.std(climb),
+        "rcs_mean": points.mean(tracks.rcs),
+        "rcs_std": points.std(tracks.rcs),
+        "rcs_min": rcs_min,
+        "rcs_max": rcs_max,
+        "rcs_range": rcs_max - rcs_min,
+        "turn_mean": bends.mean(turn),
+        "turn_max": bends.max(turn),
+        "sharp_turn_share": bends.mean(np.heaviside(turn - SHARP_TURN, 0)),
+        "straightness": ratio(direct, path),
+        "sinuosity": ratio(path, direct),
+        "heading": earth.bearing(*motion.displacement),
+        "curvature_mean": bends.mean(curvature),
+        "curvature_std": bends.std(curvature),
+        "speed_mean": speed_mean,
+        "speed_std": speed_std,
+        "speed_max": steps.max(motion.speed),
+        "speed_cv": ratio(speed_std, speed_mean),
+        "acceleration_mean": bends.mean(motion.acceleration),
+        "acceleration_std": bends.std(motion.acceleration),
+    }
