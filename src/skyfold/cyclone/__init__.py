@@ -1,0 +1,5 @@
+"""From infrared frames of tropical cyclones to maps and features."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
