@@ -1,6 +1,12 @@
+from .centre import locate as locate
 from .cloud_area import cloud_area_features as cloud_area_features
 from .coldness import coldness_map as coldness_map
 from .coldness import reference_palette as reference_palette
 from .dvorak import dvorak_features as dvorak_features
 from .frames import Camera as Camera
+from .history import history_features as history_features
+from .kelvin import brightness_temperature as brightness_temperature
+from .kelvin import kelvin_map as kelvin_map
 from .scale import category as category
+from .structure import structure_features as structure_features
+from .units import to_kelvin as to_kelvin

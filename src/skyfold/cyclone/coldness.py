@@ -26,7 +26,7 @@ def coldness_map(path: FramePath, camera: Camera) -> NDArray[np.uint16]:
     scene, bar = read_scene_and_bar(path)
     cells = scene[:_ROWS].view("<u4")[..., 0] >> 2
     cells &= 0x3F3F3F
-    coldness = _look_up_table(camera.palette or _palette(bar)).take(cells)
+    coldness: NDArray[np.uint16] = _look_up_table(camera.palette or _palette(bar)).take(cells)
     if len(coldness) < _ROWS:
         return np.pad(coldness, ((0, _ROWS - len(coldness)), (0, 0)), "edge")
     return coldness

@@ -1,0 +1,62 @@
+"""What a storm's earlier frames add to a frame's own features."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from skyfold.context import Context
+
+HALF_LIVES_HOURS = (3, 12)
+_SPAN_HOURS = (1 / 60, 1.0)
+_MAX_GAP_HOURS = 48
+_FULL_HISTORY_HOURS = 3
+
+
+def history_features(context: Context) -> pd.DataFrame:
+    """Fading means of every feature over a frame and the earlier frames of its storm.
+
+    Without history a mean is the frame's own value. `history_weight` is then 0, and reaches 1
+    after about three hours of frames.
+    """
+    features = context.features.select_dtypes("number")
+    order, gaps = _timeline(context)
+    own = features.to_numpy(np.float32)[order]
+    # A frame counts for the time that it covers, so that a burst of frames does not dominate.
+    spans = gaps.clip(*_SPAN_HOURS).astype(np.float32)[:, None]
+    weights = spans * ~np.isnan(own)
+    weighted = weights * np.nan_to_num(own, copy=False)
+    columns = [f"{name}_past{hours}h" for hours in HALF_LIVES_HOURS for name in features]
+    history = np.empty((len(order), len(columns) + 1), np.float32)
+    for block, hours in zip(
+        np.split(history[:, :-1], len(HALF_LIVES_HOURS), axis=1), HALF_LIVES_HOURS, strict=True
+    ):
+        means = _fading_sums(weighted, gaps, hours)
+        with np.errstate(invalid="ignore"):
+            means /= _fading_sums(weights, gaps, hours)
+        block[order] = means
+    earlier = _fading_sums(spans, gaps, HALF_LIVES_HOURS[-1]) - spans
+    history[order, -1] = np.minimum(earlier[:, 0] / _FULL_HISTORY_HOURS, 1)
+    return pd.DataFrame(history, features.index, [*columns, "history_weight"], copy=False)
+
+
+def _timeline(context: Context) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The rows by storm and time, and the hours since the row before: infinite at a fresh start."""
+    rows = context.rows
+    if context.alone or not {"storm", "time"} <= set(rows):
+        return np.arange(len(rows)), np.full(len(rows), np.inf)
+    rows = rows.sort_values(["storm", "time", "id"])
+    gaps = rows.groupby("storm")["time"].diff().to_numpy(float) / 3600
+    return rows.index.to_numpy(), np.where(gaps <= _MAX_GAP_HOURS, gaps, np.inf)
+
+
+def _fading_sums(
+    values: NDArray[np.float32], gaps: NDArray[np.float64], half_life: float
+) -> NDArray[np.float32]:
+    """Running sums that halve every `half_life` hours. All storms take each step together."""
+    kept = np.exp2(-gaps / half_life).astype(np.float32)[:, None]
+    continues = np.append(np.isfinite(gaps), False)
+    sums = values.copy()
+    rows = np.flatnonzero(~continues[:-1])
+    while (rows := rows[continues[rows + 1]] + 1).size:
+        sums[rows] += kept[rows] * sums[rows - 1]
+    return sums
