@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-PADDING = " \t\r\n\0\u00a0\u2009\u200b\u202f\u3000\ufeff"
+PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 _MISSING = (
     r"na|n/a|n\.a\.|<na>|-?nan|nat|null|\\N|none|missing|[-–—?.]|--+"
     r"|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)"
@@ -36,7 +36,7 @@ def is_text(values: pa.ChunkedArray) -> bool:
 def is_blank(values: pa.ChunkedArray) -> NDArray[np.bool_]:
     """Mark cells without content, reading each only up to its first character."""
     if is_text(values):
-        blank = pc.match_substring_regex(values, r"^[\s\pZ\x00\x1a]*$").fill_null(True)
+        blank = pc.match_substring_regex(values, f"^[{PADDING}]*$").fill_null(True)
     else:
         blank = pc.is_null(values, nan_is_null=True)
     return np.array(blank, dtype=bool)
@@ -68,8 +68,8 @@ def as_text(values: pa.ChunkedArray) -> pd.Series:
 def without_markers(text: pd.Series) -> pd.Series:
     """Text in compatibility form (plain digits, spaces and minus), with NaN for `n/a` and such."""
     if not text.dropna().str.isascii().all():
-        # NFKC would turn 10² into 102.
-        plain = rewrite(text, [(r"\p{No}", "^"), ("[−–]", "-")])
+        # Mark as unreadable what NFKC gets wrong: 10² would be 102, and Arabic digits would stay.
+        plain = rewrite(text, [(r"\p{No}|[^\P{Nd}0-9\x{ff10}-\x{ff19}]", "^"), ("[−–]", "-")])
         text = plain.str.normalize("NFKC")
     return text.mask(text.str.match(f"(?:{_MISSING})$", case=False))
 

@@ -38,6 +38,8 @@ class Header(NamedTuple):
     delimiter: str
     start: int
     stop: int
+    lacking: int  # Required names that it does not have.
+    heads_rows: bool  # Unlike a title, it has several names and as many cells below them.
 
 
 class DelimitedSource(Source):
@@ -57,7 +59,7 @@ class DelimitedSource(Source):
 
     def above(self, required: Sequence[str]) -> Source | None:
         header = _find_header(self._head[: self._header.start], required)
-        if header is None or absent(required, header.names):
+        if header is None or header.lacking:
             return None
         return DelimitedSource(self.path, required, self._gzipped, self._header.start)
 
@@ -80,28 +82,29 @@ class DelimitedSource(Source):
     def _regular_batches(self, done: int) -> Generator[Rows, None, int | None]:
         """Read on from line `done`; return the lines done if the rest is irregular."""
         keys = [str(index) for index in range(len(self._header.names))]
-        with pa.input_stream(self.path, "gzip" if self._gzipped else None) as stream:
-            try:
-                for batch in pyarrow.csv.open_csv(
-                    stream,
-                    pyarrow.csv.ReadOptions(
-                        use_threads=False,
-                        block_size=_BLOCK_BYTES,
-                        skip_rows=done,
-                        column_names=keys,
-                    ),
-                    pyarrow.csv.ParseOptions(
-                        delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
-                    ),
-                    pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
-                ):
-                    heights = self._heights(batch)
-                    if heights is None:
-                        return done
-                    yield self._tidy(pa.table(batch), done + 1 + heights.cumsum() - heights)
-                    done += int(heights.sum())
-            except pa.ArrowInvalid:
-                return done
+        # pyarrow closes the stream itself, once its read-ahead thread has let go of it.
+        stream = pa.input_stream(self.path, "gzip" if self._gzipped else None)
+        try:
+            for batch in pyarrow.csv.open_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,
+                    block_size=_BLOCK_BYTES,
+                    skip_rows=done,
+                    column_names=keys,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+            ):
+                heights = self._heights(batch)
+                if heights is None:
+                    return done
+                yield self._tidy(pa.table(batch), done + 1 + heights.cumsum() - heights)
+                done += int(heights.sum())
+        except pa.ArrowInvalid:
+            return done
         return None
 
     def _heights(self, batch: pa.RecordBatch) -> NDArray[np.int64] | None:
@@ -126,9 +129,11 @@ class DelimitedSource(Source):
         line, size = done + 1, 0
         try:
             for row in reader:
-                if "".join(row).strip(PADDING + "#\x1a"):
+                content = "".join(row).strip(PADDING)
+                if content and (content != "#" or len(row) >= least):
                     if len(row) < least or "".join(row[width:]).strip(PADDING):
-                        raise self.error(line, f"{len(row)} cells where the header has {least}")
+                        cause = f"the row has {len(row)} cell(s) but the header has {least}"
+                        raise self.error(line, cause)
                     rows[line] = (row + [""] * width)[:width]
                     size += sum(map(len, row)) + 64 * width
                 line = done + reader.line_num + 1
@@ -167,19 +172,11 @@ def _find_header(head: list[str], required: Sequence[str]) -> Header | None:
         if not line.strip(PADDING + _DELIMITERS + '#"') or re.match(r'"?sep=.\W*$', line):
             continue
         splits = [_split_header(head, start, delimiter, required) for delimiter in _DELIMITERS]
-        header = min(splits, key=lambda split: _misfit(split, required))
-        if required and not absent(required, header.names):
+        header = min(splits, key=lambda split: (split.lacking, -len(split.names)))
+        if not header.lacking and (required or header.heads_rows):
             return header
         candidates.append(header)
-        if not required and len(candidates) == 10:
-            break
-    return min(candidates, key=lambda header: _misfit(header, required), default=None)
-
-
-def _misfit(header: Header, required: Sequence[str]) -> tuple[int, int, bool]:
-    # The second key passes over titles, which fill fewer cells than a header.
-    filled = sum(map(bool, header.names[1:]))
-    return len(absent(required, header.names)), -filled, len(header.names) == 1
+    return min(candidates, key=lambda each: (each.lacking, not each.heads_rows), default=None)
 
 
 def _split_header(head: list[str], start: int, delimiter: str, required: Sequence[str]) -> Header:
@@ -188,4 +185,6 @@ def _split_header(head: list[str], start: int, delimiter: str, required: Sequenc
     bare = names[0].removeprefix("#").strip(PADDING)
     if absent([names[0]], required) and (names[0].startswith("# ") or not absent([bare], required)):
         names[0] = bare
-    return Header(names, delimiter, start, start + reader.line_num)
+    stop, lacking = start + reader.line_num, len(absent(required, names))
+    heads_rows = sum(map(bool, names)) > 1 and len(next(filter(None, reader), [])) == len(names)
+    return Header(names, delimiter, start, stop, lacking, heads_rows)

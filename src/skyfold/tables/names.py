@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+_COMPARED = 200
 _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2014\u200b\ufeff]+")
 # In `lag_-1` and `-1` the hyphen is a sign, which tells them from `lag_1` and `1`.
 _SIGN = re.compile(r"(?<![^\s_])-(?=\d)")
@@ -18,12 +19,13 @@ def normalise(name: str) -> str:
 
 def absent(required: Sequence[str], columns: Sequence[str]) -> list[str]:
     """The required names that are not among the columns."""
-    present = {normalise(column) for column in columns}
-    return [name for name in required if normalise(name) not in present]
+    # The search for a header also passes rows of data, whose cells can be huge.
+    present = {normalise(column[:_COMPARED]) for column in columns}
+    return [name for name in required if normalise(name[:_COMPARED]) not in present]
 
 
 def no_such_column(name: str, columns: Sequence[str]) -> str:
     """Say that a column is missing, and which one comes nearest."""
-    by_key = {normalise(column[:80]): column[:80] for column in columns if column}
+    by_key = {normalise(column[:_COMPARED]): column[:_COMPARED] for column in columns if column}
     nearest = difflib.get_close_matches(normalise(name), by_key, n=1, cutoff=0)
     return f"no column {name!r}" + (f"; the nearest is {by_key[nearest[0]]!r}" if nearest else "")

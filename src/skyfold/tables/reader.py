@@ -1,16 +1,13 @@
 """Open a table of any format, whole or in chunks."""
 
 import sys
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-import pyarrow as pa
 
 from skyfold.errors import InputError
 from skyfold.tables.delimited import DelimitedSource
 from skyfold.tables.parquet import ParquetSource
-from skyfold.tables.source import Source
+from skyfold.tables.source import Source, file_faults_named
 from skyfold.tables.table import Table
 
 
@@ -24,15 +21,10 @@ def iter_table(path: Path, required: Sequence[str], rows: int) -> Iterator[Table
     """Stream a table in chunks of exactly `rows` rows, except for the last."""
     if rows < 1:
         raise ValueError("a chunk needs at least one row")
-    try:
+    with file_faults_named(path):
         source = _open(Path(path), required)
         for chunk in source.chunks(rows):
             yield Table(source, chunk)
-    except FileNotFoundError:
-        raise InputError(f"{path}: there is no such file") from None
-    except (OSError, EOFError, zlib.error, pa.ArrowInvalid) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: the file cannot be read ({cause})") from None
 
 
 def _open(path: Path, required: Sequence[str]) -> Source:

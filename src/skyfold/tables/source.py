@@ -1,9 +1,12 @@
 """What all file formats have in common."""
 
+import csv
 import re
+import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,7 +65,7 @@ class Source(ABC):
         if not count:
             raise InputError(f"{self.path}: the table has a header but no rows")
         rows = _join(held)
-        self._refuse_totals(rows.cut(count - 1))
+        self._refuse_totals(rows)
         yield rows
 
     def above(self, required: Sequence[str]) -> "Source | None":
@@ -79,15 +82,18 @@ class Source(ABC):
         """
         for scope in (column, None):
             if (scope, patterns) not in self._evidence:
-                self._evidence[scope, patterns] = self._search(scope, patterns)
+                with file_faults_named(self.path):
+                    self._evidence[scope, patterns] = self._search(scope, patterns)
             if found := self._evidence[scope, patterns]:
                 return found
         return set()
 
-    def _refuse_totals(self, last: Rows) -> None:
-        label = next((values for values in last.cells.columns if not is_blank(values)[0]), None)
-        if label is not None and _TOTALS.fullmatch(str(label[0])):
-            raise self.error(last.lines[0], "this looks like a row of totals; delete it")
+    def _refuse_totals(self, rows: Rows) -> None:
+        filled = (values for values in rows.cells.itercolumns() if not is_blank(values[-1:])[0])
+        first = next(filled, rows.cells.column(0))
+        # A word that other rows have too is a category.
+        if _TOTALS.fullmatch(str(first[-1])) and pc.index(first[:-1], first[-1]).as_py() < 0:
+            raise self.error(rows.lines[-1], "this looks like a row of totals; delete it")
 
     def _search(self, column: str | None, patterns: tuple[str, str]) -> set[int]:
         for cells, _ in self.batches():
@@ -100,6 +106,18 @@ class Source(ABC):
             }:
                 return found
         return set()
+
+
+@contextmanager
+def file_faults_named(path: Path) -> Iterator[None]:
+    """Turn a missing, cut or damaged file into a message."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file") from None
+    except (OSError, EOFError, csv.Error, zlib.error, pa.ArrowInvalid) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: the file cannot be read ({cause})") from None
 
 
 def _join(parts: list[Rows]) -> Rows:

@@ -21,8 +21,8 @@ _PROOFS = (
 # RE2 numbers groups with one digit, so `\120` is group 1 followed by 20.
 _REWRITES = (
     (r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*\.?,? +", ""),
-    (r"(\d)(?:T|_|,? +(?:AT +)?)(\d)", r"\1 \2"),
     (r"(\d)(?:ST|ND|RD|TH)\b", r"\1"),
+    (r"(\d)(?:T|_|,? +(?:AT +)?)(\d)", r"\1 \2"),
     (r"^([A-Z]{3,9})\.? (\d\d?) (\d{4})\b", r"\2 \1 \3"),
     (r"^(\d\d?)\.?[-/ ]?([A-Z]{3,9})\.?,?[-/ ]?(\d{4}|\d\d)\b", r"\1/\2/\3"),
     (r"^(\d\d?[/.]\w+[/.])([0-6]\d)( |$)", r"\120\2\3"),
@@ -57,13 +57,14 @@ def parse_times(values: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.float
         with suppress(pa.ArrowInvalid):
             return _seconds(pa.array(text).cast(pa.timestamp("us", zone)))
     text = without_markers(text)
-    seconds = _iso_seconds(_settle_order(_respell(text), evidence))
+    numeric = text.str.fullmatch(r"\d+(?:\.\d*)?(?:[eE]\+?\d+)?")
+    # Some epoch numbers pass for compact dates by chance, but not most of a column.
+    epoch = numeric & ~text.str.match(r"(?:19|20)\d\d(?:0\d|1[012])")
+    if epoch.sum() * 2 > text.count():
+        seconds = _epoch_seconds(text.where(numeric))
+    else:
+        seconds = _iso_seconds(_settle_order(_respell(text), evidence))
     unread = text.notna().to_numpy() & np.isnan(seconds)
-    if unread.any() and text.dropna().str.fullmatch(r"\d+(?:\.\d*)?(?:[eE]\+?\d+)?").all():
-        epoch = _epoch_seconds(text)
-        # A few epoch numbers pass for compact dates by chance; most of a column does not.
-        if unread.sum() * 2 > text.count():
-            seconds, unread = epoch, text.notna().to_numpy() & np.isnan(epoch)
     refuse(unread, "is not a time that can be read safely; write it like 2024-01-31 14:05:00")
     return seconds
 
