@@ -14,7 +14,7 @@ from skyfold.cyclone import (
 from skyfold.cyclone.cloud_area import LEVELS, RADII
 from skyfold.cyclone.units import COLDEST
 from skyfold.demo.clouds import simulate_clouds
-from skyfold.demo.drawing import draw_grey
+from skyfold.demo.drawing import draw_grey, draw_mcidas
 
 
 def as_float(coldness):
@@ -57,8 +57,9 @@ def test_cloud_areas_are_shares_of_discs_around_the_centre(frame):
     )
 
 
-def test_grey_coldness_is_brightness(hurricane, tmp_path):
-    image = draw_grey(hurricane[:366, :366])
-    image.save(tmp_path / "grey.png")
-    coldness = coldness_map(tmp_path / "grey.png", Camera(False))
-    np.testing.assert_allclose(as_float(coldness), np.asarray(image) / 255, atol=0.002)
+def test_grey_and_colour_frames_share_one_scale(hurricane, tmp_path):
+    draw_grey(hurricane[:366, :366]).save(tmp_path / "grey.png")
+    draw_mcidas(hurricane, overlay=False).save(tmp_path / "colour.png")
+    grey = coldness_map(tmp_path / "grey.png", Camera(False))
+    colour = coldness_map(tmp_path / "colour.png", Camera(True))[:366, :366]
+    assert np.median(np.abs(as_float(grey) - as_float(colour))) < 0.015

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from skyfold.cyclone.frames import Camera, FramePath, Palette, read_grey
 from skyfold.cyclone.mcidas import SCENE_ROWS, read_scene_and_bar
-from skyfold.cyclone.units import COLDEST
+from skyfold.cyclone.units import COLDEST, GREY_COUNTS
 
 _BAR_COLUMNS = slice(110, 590)
 _ROWS = SCENE_ROWS - 1
-_FROM_BRIGHTNESS = np.linspace(0, COLDEST, 256).round().astype(np.uint16)
+# Brightness goes where its temperature lies on the bar, so that the published thresholds hold.
+_FROM_BRIGHTNESS = (2.5 * GREY_COUNTS - _BAR_COLUMNS.start).clip(0, COLDEST).astype(np.uint16)
 
 
 def reference_palette(path: FramePath) -> Palette:

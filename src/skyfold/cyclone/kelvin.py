@@ -5,10 +5,8 @@ from numpy.typing import NDArray
 
 from skyfold.cyclone.frames import Camera, FramePath, read_grey
 from skyfold.cyclone.mcidas import SCENE_ROWS, read_scene_and_bar
-from skyfold.cyclone.units import GREY_BLACK_KELVIN, GREY_WHITE_KELVIN, to_counts, to_kelvin
+from skyfold.cyclone.units import GREY_COUNTS, to_kelvin
 from skyfold.cyclone.unmixing import counts_from_colours
-
-_FROM_BRIGHTNESS = to_counts(np.linspace(GREY_BLACK_KELVIN, GREY_WHITE_KELVIN, 256))
 
 
 def brightness_temperature(path: FramePath) -> NDArray[np.float32]:
@@ -19,6 +17,6 @@ def brightness_temperature(path: FramePath) -> NDArray[np.float32]:
 def kelvin_map(path: FramePath, camera: Camera) -> NDArray[np.uint8]:
     """Counts for `to_kelvin` at 4 km a pixel: 456 × 640 if colour, 366 × 366 if grey."""
     if not camera.colour:
-        return np.asarray(_FROM_BRIGHTNESS.take(read_grey(path)))
+        return np.asarray(GREY_COUNTS.take(read_grey(path)))
     counts = counts_from_colours(*read_scene_and_bar(path))[:SCENE_ROWS]
     return np.pad(counts, ((0, SCENE_ROWS - len(counts)), (0, 0)))

@@ -47,7 +47,8 @@ def _colours() -> NDArray[np.uint8]:
 COLOURS = _colours()
 """RGB of each brightness count."""
 
-BAR = COLOURS[np.minimum(np.arange(COLOUR_WIDTH) / 2.51 + 1.5, 255).astype(int)]
+BAR_COUNTS = np.minimum(np.arange(COLOUR_WIDTH) / 2.51 + 1.5, 255).astype(int)
+BAR = COLOURS[BAR_COUNTS]
 """RGB of each column of the colour bar."""
 
 _PROBES = slice(110, 614, 6)

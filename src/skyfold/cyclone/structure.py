@@ -16,6 +16,7 @@ _THETA = np.linspace(0, 2 * np.pi, _ANGLES, endpoint=False, dtype=np.float32)
 _EAST = np.outer(_KM / KM_PER_PIXEL, np.cos(_THETA))
 _SOUTH = np.outer(_KM / KM_PER_PIXEL, np.sin(_THETA))
 _WAVES = np.array([f(n * _THETA) for n in (1, 2) for f in (np.cos, np.sin)]).T * (2 / _ANGLES)
+_ONES = np.ones(_ANGLES, np.float32)
 _ARC = np.maximum(_KM / KM_PER_PIXEL, 1)[:, None] * np.float32(2 * np.pi / _ANGLES)
 
 
@@ -33,7 +34,8 @@ class _Zones:
         return dict(zip(names, means.ravel().tolist(), strict=True))
 
 
-_FINE = _Zones(0, 16, 32, 52, 80, 116, 160, 220, 300, 400, 520, 640)
+_FINE = _Zones(0, 16, 32, 52, 80, 116, 160, 220, 300, 400, 520)
+_MEDIUM = _Zones(0, 40, 80, 130, 190, 270, 380, 520)
 _BROAD = _Zones(0, 52, 116, 220, 400, 640)
 _COLD_CELSIUS = (0, -30, -50, -62, -72)
 
@@ -46,27 +48,31 @@ def structure_features(kelvin_map: NDArray[np.uint8]) -> dict[str, float]:
     """Eye, closed ring, radial profiles, asymmetry, organisation and banding of one frame."""
     chill = chill_field(kelvin_map)
     fix = fix_centre(chill)
-    middle = (chill.shape[1] // 2, chill.shape[0] // 2)
-    smooth = np.asarray(cv2.GaussianBlur(chill, (5, 5), 1), np.float32)
-    sharp = _polar(chill, fix.centre.x, fix.centre.y)
-    polar, about_middle = _polar(smooth, fix.centre.x, fix.centre.y), _polar(smooth, *middle)
-    levels, middle_levels = _levels(sharp), _levels(about_middle)
+    x, y, _ = fix.centre
+    middle_x, middle_y = chill.shape[1] // 2, chill.shape[0] // 2
+    half = np.asarray(cv2.pyrDown(chill), np.float32)
+    blurred = np.asarray(cv2.GaussianBlur(half, (7, 7), 1.1), np.float32)
+    sharp, polar = _polar(chill, x, y), _polar(half, x, y, 0.5)
+    about_middle = _polar(half, middle_x, middle_y, 0.5)
+    levels = _levels(sharp)
     return {
         **_core(fix, sharp, levels),
         **_FINE.average(levels),
-        **_BROAD.average(_asymmetry(polar) | _organisation(polar) | _cover(polar)),
+        **_BROAD.average(_asymmetry(polar) | _cover(polar)),
+        **_MEDIUM.average(_organisation(polar)),
+        **_MEDIUM.average(_organisation(_polar(blurred, x, y, 0.5)), "coarse_"),
         **_banding(polar),
-        "middle_offset_km": KM_PER_PIXEL * float(np.hypot(*np.subtract(fix.centre[:2], middle))),
-        **_BROAD.average(
-            middle_levels | _asymmetry(about_middle) | _organisation(about_middle), "middle_"
-        ),
+        "middle_offset_km": KM_PER_PIXEL * float(np.hypot(x - middle_x, y - middle_y)),
+        **_BROAD.average(_levels(about_middle) | _asymmetry(about_middle), "middle_"),
+        **_MEDIUM.average(_organisation(about_middle), "middle_"),
         **_shear(about_middle),
     }
 
 
-def _polar(field: Field, x: float, y: float) -> Field:
+def _polar(field: Field, x: float, y: float, scale: float = 1) -> Field:
     """One row for each radius and one column for each angle."""
-    polar = cv2.remap(field, _EAST + x, _SOUTH + y, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+    columns, rows = (_EAST + x) * scale, (_SOUTH + y) * scale
+    polar = cv2.remap(field, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
     return np.asarray(polar, np.float32)
 
 
@@ -94,16 +100,26 @@ def _cover(polar: Field) -> dict[str, Field]:
 
 
 def _organisation(polar: Field) -> dict[str, Field]:
-    """Statistics of the deviation angle, between the gradient and the radial."""
-    outward = np.gradient(polar, axis=0)
-    around = (np.roll(polar, -1, axis=1) - np.roll(polar, 1, axis=1)) / (2 * _ARC)
-    power = outward * outward + around * around
-    deviation = np.arctan2(np.abs(around), np.abs(outward))
+    """How far the gradients are radial, as they are in a storm drawn out into rings.
+
+    The deviation angle lies between the gradient and the radial. Its mean sine is the pitch of
+    the bands, whose sign is that of the hemisphere.
+    """
+    wrapped = cv2.copyMakeBorder(polar, 0, 0, 1, 1, cv2.BORDER_WRAP)
+    around = np.asarray(wrapped[:, 2:] - wrapped[:, :-2], np.float32) / (2 * _ARC)
+    outward = np.asarray(cv2.Sobel(polar, cv2.CV_32F, 0, 1, ksize=1, scale=0.5), np.float32)
+    power = outward * outward + around * around + 0.02
+    across, along = np.abs(outward), np.abs(around)
+    deviation = cv2.phase(across, along)
+    # Low cloud is rough whatever the storm does, so high cloud counts most.
+    high = ((polar - 30) / 30).clip(0, 1) + 0.03
+    high /= (high @ _ONES)[:, None]
     return {
-        "deviation_variance": (deviation * deviation).mean(axis=1),
-        "pitch": (2 * outward * around / (power + 0.25)).mean(axis=1),
-        "radial_texture": np.log(np.abs(outward).mean(axis=1) + 0.1),
-        "ring_texture": np.log(np.abs(around).mean(axis=1) + 0.1),
+        "deviation_variance": (deviation * deviation) @ _ONES / _ANGLES,
+        "pitch": (high * outward * around / power) @ _ONES * 2,
+        "warming": (outward / np.sqrt(power)) @ _ONES / -_ANGLES,
+        "radial_texture": np.log(across @ _ONES / _ANGLES + 0.05),
+        "ring_texture": np.log((high * along) @ _ONES + 0.05),
     }
 
 
@@ -163,10 +179,4 @@ def _shear(polar: Field) -> dict[str, float]:
     for celsius in _COLD_CELSIUS[1:4]:
         cold = (polar[:100] > _chill(celsius)).any(axis=1)
         features[f"middle_gap{-celsius}_km"] = float(_KM[cold.argmax() if cold.any() else 100])
-    for name, z in (("inner", slice(0, 40)), ("outer", slice(40, 120))):
-        east, south = (polar[z] @ _WAVES[:, :2]).mean(axis=0)
-        features[f"middle_{name}_east"], features[f"middle_{name}_south"] = (
-            float(east),
-            float(south),
-        )
     return features

@@ -26,3 +26,7 @@ def to_counts(kelvin: ArrayLike) -> NDArray[np.uint8]:
     values = np.asarray(kelvin, np.float32)
     counts = np.minimum(660 - 2 * values, 418 - values).round().clip(1, 255)
     return np.where(np.isnan(counts), NO_DATA, counts).astype(np.uint8)
+
+
+GREY_COUNTS = to_counts(np.linspace(GREY_BLACK_KELVIN, GREY_WHITE_KELVIN, 256))
+"""The count of each brightness of a grey frame."""
