@@ -26,7 +26,7 @@ def test_real_tracks_give_the_published_statistics(real_data):
     names += ["rcs_mean", "rcs_std", "rcs_min", "rcs_max", "rcs_range"]
     np.testing.assert_allclose(found[names], expected[names], rtol=1e-6)
     np.testing.assert_allclose(tracks.points.range(tracks.alt), expected["alt_range"])
-    motion = Motion(tracks, smooth=False)
+    motion = Motion(tracks)
     np.testing.assert_allclose(motion.steps.sum(motion.distance), expected["total_dist"], rtol=1e-4)
 
 

@@ -11,7 +11,7 @@ DAYTIME_HOURS = (6, 20)
 
 
 def calendar_features(context: Context) -> pd.DataFrame:
-    return pd.DataFrame(calendar_columns(row_values(context, "time")), dtype=np.float32)
+    return pd.DataFrame(calendar_columns(row_values(context.rows, "time")), dtype=np.float32)
 
 
 def calendar_columns(time: Floats) -> dict[str, Floats]:

@@ -12,15 +12,15 @@ from skyfold.radar.tracks import Tracks
 class Motion:
     """Arrays with one value per step between two points, or per bend between two steps."""
 
-    def __init__(self, tracks: Tracks, *, smooth: bool) -> None:
-        points = tracks.points
-        series = [*tracks.ground_metres, tracks.alt, tracks.seconds]
-        if smooth:
-            # Time is smoothed with position, or speed would dip at the ends and at missed scans.
-            series = [points.smooth(values) for values in series]
-        self.east, self.north, self.up, self.seconds = map(points.diff, series)
-        self.steps = points.pairs
-        self.bends = self.steps.pairs
+    def __init__(self, tracks: Tracks) -> None:
+        self.tracks, self.points = tracks, tracks.points
+        self.steps, self.bends = self.points.pairs, self.points.pairs.pairs
+        self.east, self.north = map(self.change, tracks.ground_metres)
+        self.seconds = self.change(tracks.seconds)
+
+    def change(self, values: Floats) -> Floats:
+        """How much some value of the points changes in each step."""
+        return self.points.diff(values)
 
     @cached_property
     def distance(self) -> Floats:
@@ -41,6 +41,14 @@ class Motion:
         return earth.wrap(self.steps.diff(heading), 2 * np.pi)
 
     @cached_property
+    def turn_rate(self) -> Floats:
+        return ratio(self.turn, self.bend_seconds)
+
+    @cached_property
+    def climb(self) -> Floats:
+        return ratio(self.change(self.tracks.alt), self.seconds)
+
+    @cached_property
     def acceleration(self) -> Floats:
         return ratio(self.steps.diff(self.speed), self.bend_seconds)
 
@@ -48,3 +56,28 @@ class Motion:
     def displacement(self) -> tuple[Floats, Floats]:
         """Each track's net way east and north."""
         return self.steps.sum(self.east), self.steps.sum(self.north)
+
+
+class SmoothMotion(Motion):
+    """Steps between centred means of three points, as published.
+
+    Time is smoothed with position, or speed would dip at the ends and at missed scans.
+    """
+
+    def change(self, values: Floats) -> Floats:
+        return self.points.diff(self.points.smooth(values))
+
+
+class SteadyMotion(Motion):
+    """Smooth steps that keep the end points, and give true turn rates across missed scans."""
+
+    def change(self, values: Floats) -> Floats:
+        inner = self.points.has_previous & self.points.has_next
+        return self.points.diff(np.where(inner, self.points.smooth(values), values))
+
+    @cached_property
+    def bend_seconds(self) -> Floats:
+        # Under constant acceleration a step has the velocity of the moment Δ(t²) / 2Δt.
+        elapsed = self.points.centred(self.tracks.seconds)
+        gaps = self.steps.diff(ratio(self.change(elapsed * elapsed), 2 * self.seconds))
+        return np.where(gaps > 1e-6, gaps, np.nan)

@@ -112,8 +112,9 @@ class Segments:
         return np.sqrt(self.mean(np.square(self.centred(values))))
 
     def standardised(self, values: Floats) -> Floats:
-        centred = self.centred(values)
-        return centred * self.spread(ratio(np.ones(len(self.counts)), self.std(values)))
+        """Zero mean and unit variance within each series; NaN throughout a constant one."""
+        deviation = np.where(self.range(values) > 0, self.std(values), np.nan)
+        return self.centred(values) / self.spread(deviation)
 
     def quantiles(self, values: Floats, levels: Sequence[float]) -> list[Floats]:
         """Linearly interpolated quantiles, at single precision."""

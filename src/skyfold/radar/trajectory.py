@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from skyfold.radar import earth
-from skyfold.radar.motion import Motion
+from skyfold.radar.motion import SmoothMotion
 from skyfold.radar.segments import ratio
 from skyfold.radar.tracks import Columns, Tracks
 
@@ -16,7 +16,7 @@ def trajectory_features(tracks: Tracks) -> pd.DataFrame:
 
 
 def _describe(tracks: Tracks) -> Columns:
-    motion = Motion(tracks, smooth=True)
+    motion = SmoothMotion(tracks)
     points, steps, bends = tracks.points, motion.steps, motion.bends
     lon, lat = tracks.centre
     # Smoothing folds two points into one, which leaves no path to measure.

@@ -1,0 +1,60 @@
+"""The 17 optional published features of the shape of a track's RCS series."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from skyfold.radar.segments import Floats, Segments, ratio
+from skyfold.radar.tracks import Columns, Tracks
+
+FREQUENCY_STEP = 0.02
+FREQUENCIES = FREQUENCY_STEP * np.arange(1, 25)
+"""Hertz, up to just under half the scan rate."""
+BANDS = ("low", "mid", "high")
+HISTOGRAM_EDGES = (-np.inf, -35, -30, -25, -20, np.inf)
+JUMP = 2.0
+"""The least change between two scans that counts, in standard deviations of the track's RCS."""
+
+
+def signature_features(tracks: Tracks) -> pd.DataFrame:
+    return tracks.tabulate(_describe)
+
+
+def _describe(tracks: Tracks) -> Columns:
+    points, rcs = tracks.points, tracks.rcs
+    score = points.standardised(rcs)
+    squared = score * score
+    spectrum = _power_shares(points, tracks.seconds, score)
+    bands = zip(BANDS, np.split(spectrum, len(BANDS), axis=1), strict=True)
+    peak = np.where(np.isnan(spectrum[:, 0]), np.nan, FREQUENCIES[spectrum.argmax(axis=1)])
+    elapsed = points.centred(tracks.seconds)
+    return {
+        **{f"rcs_power_{band}": shares.sum(axis=1) for band, shares in bands},
+        "rcs_peak_frequency": peak,
+        "rcs_peak_share": spectrum.max(axis=1),
+        "rcs_spectral_centroid": (spectrum * FREQUENCIES).sum(axis=1),
+        "rcs_spectral_entropy": -(spectrum * np.log(spectrum + 1e-30)).sum(axis=1),
+        "rcs_jumps": points.pairs.sum(np.abs(points.diff(score)) > JUMP),
+        "rcs_mean_crossings": points.pairs.sum(points.earlier(score) * points.later(score) < 0),
+        **{
+            f"rcs_bin_{number}": points.mean((rcs >= low) & (rcs < high))
+            for number, (low, high) in enumerate(pairwise(HISTOGRAM_EDGES))
+        },
+        "rcs_skewness": points.mean(squared * score),
+        "rcs_kurtosis": points.mean(squared * squared) - 3,
+        "rcs_trend": ratio(points.sum(elapsed * rcs), points.sum(elapsed * elapsed)),
+    }
+
+
+def _power_shares(points: Segments, seconds: Floats, values: Floats) -> Floats:
+    """A periodogram on the true times, since an FFT would misplace all after a missed scan."""
+    angle = 2 * np.pi * FREQUENCY_STEP * seconds
+    cos, sin = np.cos(angle), np.sin(angle)
+    real, imaginary = values, np.zeros_like(values)
+    power = np.empty((len(points.counts), len(FREQUENCIES)))
+    for column in power.T:
+        # Each frequency is a multiple of the first, so one more rotation replaces two sines.
+        real, imaginary = real * cos - imaginary * sin, real * sin + imaginary * cos
+        column[:] = points.sum(real) ** 2 + points.sum(imaginary) ** 2
+    return ratio(power, np.broadcast_to(power.sum(axis=1, keepdims=True), power.shape))
