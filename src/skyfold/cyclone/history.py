@@ -10,6 +10,7 @@ HALF_LIVES_HOURS = (3, 12)
 _SPAN_HOURS = (1 / 60, 1.0)
 _MAX_GAP_HOURS = 48
 _FULL_HISTORY_HOURS = 3
+_COLUMNS_AT_ONCE = 48  # bounds the memory of the intermediate arrays
 
 
 def history_features(context: Context) -> pd.DataFrame:
@@ -20,23 +21,23 @@ def history_features(context: Context) -> pd.DataFrame:
     """
     features = context.features.select_dtypes("number")
     order, gaps = _timeline(context)
-    own = features.to_numpy(np.float32)[order]
     # A frame counts for the time that it covers, so that a burst of frames does not dominate.
     spans = gaps.clip(*_SPAN_HOURS).astype(np.float32)[:, None]
-    weights = spans * ~np.isnan(own)
-    weighted = weights * np.nan_to_num(own, copy=False)
-    columns = [f"{name}_past{hours}h" for hours in HALF_LIVES_HOURS for name in features]
-    history = np.empty((len(order), len(columns) + 1), np.float32)
-    for block, hours in zip(
-        np.split(history[:, :-1], len(HALF_LIVES_HOURS), axis=1), HALF_LIVES_HOURS, strict=True
-    ):
-        means = _fading_sums(weighted, gaps, hours)
-        with np.errstate(invalid="ignore"):
-            means /= _fading_sums(weights, gaps, hours)
-        block[order] = means
+    names = [f"{name}_past{hours}h" for hours in HALF_LIVES_HOURS for name in features]
+    history = np.empty((len(order), len(names) + 1), np.float32)
+    blocks = np.split(history[:, :-1], len(HALF_LIVES_HOURS), axis=1)
+    for first in range(0, features.shape[1], _COLUMNS_AT_ONCE):
+        columns = slice(first, first + _COLUMNS_AT_ONCE)
+        own = features.iloc[:, columns].to_numpy(np.float32)[order]
+        weights = spans * ~np.isnan(own)
+        terms = np.hstack([weights * np.nan_to_num(own), weights])
+        for block, hours in zip(blocks, HALF_LIVES_HOURS, strict=True):
+            totals, total_weights = np.hsplit(_fading_sums(terms, gaps, hours), 2)
+            with np.errstate(invalid="ignore"):
+                block[order, columns] = totals / total_weights
     earlier = _fading_sums(spans, gaps, HALF_LIVES_HOURS[-1]) - spans
     history[order, -1] = np.minimum(earlier[:, 0] / _FULL_HISTORY_HOURS, 1)
-    return pd.DataFrame(history, features.index, [*columns, "history_weight"], copy=False)
+    return pd.DataFrame(history, features.index, [*names, "history_weight"], copy=False)
 
 
 def _timeline(context: Context) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

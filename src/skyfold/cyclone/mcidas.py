@@ -61,7 +61,9 @@ def read_scene_and_bar(path: FramePath) -> tuple[NDArray[np.uint8], NDArray[np.u
     pixels = read_colour(path)
     foot = pixels[-_SEARCHED_ROWS:, _PROBES, :3].astype(np.int16)
     # The cap keeps labels printed over the bar from outweighing the rest of a row.
-    misfit = np.minimum(np.abs(foot - BAR[_PROBES]), 100).mean(axis=(1, 2))
+    errors = np.minimum(np.abs(foot - BAR[_PROBES]), 100).mean(axis=2)
+    coloured = BAR_COUNTS[_PROBES] >= BLUE.first
+    misfit = np.maximum(errors[:, coloured].mean(axis=1), errors[:, ~coloured].mean(axis=1))
     misfit = np.convolve(misfit, np.full(BAR_ROWS, 1 / BAR_ROWS), "valid")
     if misfit.min() > _MAX_MISFIT:
         raise InputError(f"{path}: no McIDAS infrared colour bar at the foot of the image")

@@ -12,6 +12,11 @@ Plane = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
 
+def split(pixels: NDArray[np.uint8]) -> list[Plane]:
+    """One contiguous plane for each channel."""
+    return [np.asarray(plane, np.uint8) for plane in cv2.split(pixels)]
+
+
 def highest(plane: NDArray[Any], side: int) -> NDArray[Any]:
     """The maximum over a square around each pixel; a mask grows."""
     return _morph(plane, cv2.MORPH_DILATE, side)
@@ -19,12 +24,12 @@ def highest(plane: NDArray[Any], side: int) -> NDArray[Any]:
 
 def opened(plane: NDArray[Any], side: int) -> NDArray[Any]:
     """Without peaks narrower than `side`."""
-    return _morph(plane, cv2.MORPH_OPEN, side)
+    return _morph(_morph(plane, cv2.MORPH_ERODE, side), cv2.MORPH_DILATE, side, mirrored=True)
 
 
 def closed(plane: NDArray[Any], side: int) -> NDArray[Any]:
     """Without dips narrower than `side`."""
-    return _morph(plane, cv2.MORPH_CLOSE, side)
+    return _morph(highest(plane, side), cv2.MORPH_ERODE, side, mirrored=True)
 
 
 def mean(plane: Plane, side: int) -> Plane:
@@ -37,7 +42,9 @@ def share(mask: Mask, side: int) -> Plane:
     return mean(mask.view(np.uint8) * np.uint8(100), side)
 
 
-def _morph(plane: NDArray[Any], operation: int, side: int) -> NDArray[Any]:
+def _morph(plane: NDArray[Any], operation: int, side: int, mirrored: bool = False) -> NDArray[Any]:
+    # An even square is off centre, so a second pass must lean the other way.
+    anchor = ((side - mirrored) // 2,) * 2
     square = np.ones((side, side), np.uint8)
     levels = plane.view(np.uint8) if plane.dtype == bool else plane
-    return cv2.morphologyEx(levels, operation, square).view(plane.dtype)
+    return cv2.morphologyEx(levels, operation, square, anchor=anchor).view(plane.dtype)

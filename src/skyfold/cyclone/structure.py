@@ -109,8 +109,8 @@ def _organisation(polar: Field) -> dict[str, Field]:
     around = np.asarray(wrapped[:, 2:] - wrapped[:, :-2], np.float32) / (2 * _ARC)
     outward = np.asarray(cv2.Sobel(polar, cv2.CV_32F, 0, 1, ksize=1, scale=0.5), np.float32)
     power = outward * outward + around * around + 0.02
-    across, along = np.abs(outward), np.abs(around)
-    deviation = cv2.phase(across, along)
+    along = np.abs(around)
+    deviation = cv2.phase(np.abs(outward), along)
     # Low cloud is rough whatever the storm does, so high cloud counts most.
     high = ((polar - 30) / 30).clip(0, 1) + 0.03
     high /= (high @ _ONES)[:, None]
@@ -118,7 +118,6 @@ def _organisation(polar: Field) -> dict[str, Field]:
         "deviation_variance": (deviation * deviation) @ _ONES / _ANGLES,
         "pitch": (high * outward * around / power) @ _ONES * 2,
         "warming": (outward / np.sqrt(power)) @ _ONES / -_ANGLES,
-        "radial_texture": np.log(across @ _ONES / _ANGLES + 0.05),
         "ring_texture": np.log((high * along) @ _ONES + 0.05),
     }
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from skyfold.cyclone import mcidas, overlay
 from skyfold.cyclone.likelihood import Colours, along
 from skyfold.cyclone.lossless import is_ink, is_lossless, restore_exact_counts
-from skyfold.cyclone.planes import Mask, Plane, closed, highest, mean, opened, share
+from skyfold.cyclone.planes import Mask, Plane, closed, highest, mean, opened, share, split
 from skyfold.cyclone.units import NO_DATA
 
+_PINHOLE_WALL = np.pad(np.zeros((5, 5), np.uint8), 1, constant_values=1)
 _IN_EYE = along(mcidas.WARM_GREY)
 _IN_BAND = along(mcidas.CYAN)
 # Dark grey in a cold top is the end of the yellow ramp: cloud below 177 K is all but unknown.
@@ -20,7 +21,7 @@ def counts_from_colours(scene: NDArray[np.uint8], bar: NDArray[np.uint8]) -> Pla
     """The count of each RGBX pixel, with the overlay painted out and black areas masked."""
     ycc = np.asarray(cv2.cvtColor(scene, cv2.COLOR_RGB2YCrCb), np.uint8)
     overlay.remove_grid(ycc)
-    luma, red, blue = (np.asarray(plane, np.uint8) for plane in cv2.split(ycc))
+    luma, red, blue = split(ycc)
     colours = Colours(luma, red, blue)
     by_colour = colours.likeliest()
 
@@ -29,6 +30,7 @@ def counts_from_colours(scene: NDArray[np.uint8], bar: NDArray[np.uint8]) -> Pla
     ink = overlay.find_ink(luma, blue, by_colour, counts)
     counts = colours.likeliest(mean(counts, 3))
     _settle_band(counts, luma)
+    _fill_specks(counts)
     left, top, width, height = cv2.boundingRect(opened(counts > mcidas.GREEN.first, 7).view("u1"))
     core = np.s_[max(top - 8, 0) : top + height + 8, max(left - 8, 0) : left + width + 8]
     _settle_eyes(counts[core], ycc[core])
@@ -43,18 +45,27 @@ def counts_from_colours(scene: NDArray[np.uint8], bar: NDArray[np.uint8]) -> Pla
 
 
 def _settle_band(counts: Plane, luma: Plane) -> None:
-    """Dull grey amid blue and cyan is the band between the two."""
-    dull = (counts < mcidas.CYAN.first) & (luma > 68) & (highest(luma, 3) < 145)
-    band = np.flatnonzero(dull & (share(counts >= mcidas.CYAN.first + 8, 15) > 45))
+    """Dull grey amid blue and cyan is the band between the two, unless it has a white rim."""
+    warm = counts < mcidas.CYAN.first
+    dull = warm & (highest(luma, 3) < 145) & ~highest(warm & (luma > 170), 7)
+    band = np.flatnonzero(dull & (share(counts >= mcidas.CYAN.first + 8, 21) > 45))
     counts.flat[band] = _IN_BAND[luma.take(band)]
 
 
 def _settle_eyes(counts: Plane, ycc: NDArray[np.uint8]) -> None:
     """Grey that a cold wall encloses is an eye, however unlike its neighbours."""
-    in_storm = share(counts >= mcidas.GREEN.first, 15) > 55
-    walled = in_storm & (closed(counts, 9) >= mcidas.GREEN.last - 3)
-    eyes = walled & _within(ycc, (45, 114, 114), (255, 142, 142))
-    counts[eyes] = _IN_EYE[ycc[..., 0][eyes]]
+    luma, red, blue = split(ycc)
+    wall = closed(counts, 9)
+    # Under a milder wall, dull grey is more likely the band warmer than blue.
+    walled = (wall >= mcidas.GREEN.last - 3) | (wall >= mcidas.GREEN.first) & (luma > 130)
+    walled |= (luma < 125) & (closed(luma, 9) > 160)  # the dark floor within a white rim
+    grey = walled & _within(ycc, (55, 116, 114), (255, 142, 140))
+    # A pinhole takes on a red wall's chroma. But no red is this bright, and a speck of green or
+    # yellow would lower Cb.
+    pinhole = (luma > 85) & (cv2.erode(red, _PINHOLE_WALL) > 165) & (blue > mean(blue, 7))
+    eyes = (grey | pinhole) & (share(counts >= mcidas.GREEN.first, 21) > 55)
+    eyes &= share(eyes, 3) > 40
+    counts[eyes] = _IN_EYE[luma[eyes]]
 
 
 def _settle_cold_tops(counts: Plane, ycc: NDArray[np.uint8]) -> None:
@@ -75,6 +86,12 @@ def _settle_cold_tops(counts: Plane, ycc: NDArray[np.uint8]) -> None:
     tops = np.asarray(enclosed.take(patches))
     tops = highest(tops, 5) & open_sky & (tops | (counts < mcidas.YELLOW.first))
     counts[tops] = _IN_COLD_TOP[ycc[..., 0][tops]]
+
+
+def _fill_specks(counts: Plane) -> None:
+    """Warm specks one pixel wide in cold cloud come from JPEG, and would pass for eyes."""
+    filled = closed(counts, 2)
+    np.copyto(counts, filled, where=(filled >= mcidas.CYAN.first + 8) & (filled - counts > 40))
 
 
 def _within(ycc: NDArray[np.uint8], low: tuple[int, int, int], high: tuple[int, int, int]) -> Mask:
