@@ -1,0 +1,4 @@
+from skyfold.workflow.runner import run
+from skyfold.workflow.stages.join_features import join_features
+
+run(join_features)

@@ -1,0 +1,5 @@
+"""Splits, models, calibration, blending and scores, for any feature table."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

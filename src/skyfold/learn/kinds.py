@@ -1,0 +1,28 @@
+"""The kinds of model on offer. A new kind is a file in `models/` and a line here."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    learner: str
+    """The class, as `module:name`, so that only the library in use is imported."""
+    settings: str
+    """The settings of `ModelSpec` that are particular to this kind."""
+    seconds_per_cell: float
+    """A rough cost of one fit per row, column, output and tree; it only sizes jobs."""
+
+
+_IN = "skyfold.learn.models."
+_BOOSTING = "trees rate depth row_share column_share penalty"
+
+KINDS = {
+    "constant": Kind(_IN + "constant:Constant", "value", 1e-9),
+    "ridge": Kind(_IN + "linear:Linear", "penalty positive scale", 1e-7),
+    "kernel": Kind(_IN + "kernel:Kernel", "penalty gamma landmarks scale", 4e-7),
+    "extra_trees": Kind(_IN + "forest:ExtraTrees", "trees depth min_leaf column_share", 3e-9),
+    "lightgbm": Kind(_IN + "lightgbm:LightGBM", _BOOSTING + " leaves min_leaf bins", 3e-9),
+    "catboost": Kind(_IN + "catboost:CatBoost", _BOOSTING + " bins", 2e-8),
+    "xgboost": Kind(_IN + "xgboost:XGBoost", _BOOSTING + " min_leaf bins", 6e-9),
+}
+
+PARTICULAR = frozenset(name for kind in KINDS.values() for name in kind.settings.split())

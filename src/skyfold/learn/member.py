@@ -1,0 +1,120 @@
+"""One fitted model, from feature table to predictions, and its folder on disk."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from skyfold.errors import InputError
+from skyfold.learn.arrays import Array
+from skyfold.learn.encoding import Encoder, fit_scaling, scale
+from skyfold.learn.kinds import KINDS
+from skyfold.learn.models.base import Learner
+from skyfold.learn.models.constant import Constant
+from skyfold.learn.models.linear import Linear
+from skyfold.learn.spec import ModelSpec
+
+BATCH_ROWS = 2048
+
+_TRANSFORMS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "none": (np.asarray, np.asarray),
+    "sqrt": (np.sqrt, lambda root: np.maximum(root, 0) ** 2),
+    "log": (np.log, np.exp),
+}
+
+
+@dataclass
+class Member:
+    spec: ModelSpec
+    encoder: Encoder
+    n_classes: int
+    """The task's number of classes; 0 for a number."""
+    outputs: list[int] = field(default_factory=list)
+    """The task's class for each of the learner's; -1 is left out. Unseen classes get zero."""
+    scaling: dict[str, Array] = field(default_factory=dict)
+    learner: Learner = field(init=False)
+    trend: Learner | None = None
+    """A ridge under the learner, which then fits its residual: trees alone cannot extrapolate."""
+
+    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> Self:
+        if self.n_classes:
+            present, y = np.unique(y, return_inverse=True)
+            self.outputs = present.tolist()
+        else:
+            y = self._transformed(y)
+        if not np.ptp(y) or not (pd.DataFrame(x).std() > 0).any():
+            self.spec = ModelSpec(
+                kind="constant", transform=self.spec.transform, value=self.spec.value
+            )
+        self._build()
+        if self.learner.needs_scaling or self.trend:
+            self.scaling = fit_scaling(x, self.spec.scale)
+        if self.trend:
+            scaled = scale(x, self.scaling)
+            self.trend.fit(scaled, y, weight, seed)
+            y = y - self.trend.predict(scaled)[:, 0]
+        self.learner.fit(self.learner_input(x), y, weight, seed)
+        return self
+
+    def predict(self, table: pd.DataFrame) -> Array:
+        return self.predict_matrix(self.encoder.transform(table))
+
+    def predict_matrix(self, x: Array) -> Array:
+        starts = range(0, len(x), BATCH_ROWS)
+        out = np.vstack([self._predict_batch(x[start : start + BATCH_ROWS]) for start in starts])
+        if not self.n_classes:
+            return _TRANSFORMS[self.spec.transform][1](out)
+        placed = np.zeros((len(x), self.n_classes + 1))
+        placed[:, self.outputs] = out
+        return placed[:, :-1]
+
+    def learner_input(self, x: Array) -> Array:
+        return scale(x, self.scaling) if self.learner.needs_scaling else x
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        about = {
+            "spec": self.spec.model_dump(),
+            "encoder": asdict(self.encoder),
+            "n_classes": self.n_classes,
+            "outputs": self.outputs,
+        }
+        (folder / "member.json").write_text(json.dumps(about))
+        np.savez(folder / "scaling.npz", allow_pickle=False, **self.scaling)
+        self.learner.save(folder)
+        if self.trend:
+            (folder / "trend").mkdir()
+            self.trend.save(folder / "trend")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        about = json.loads((folder / "member.json").read_text())
+        spec, encoder = ModelSpec(**about["spec"]), Encoder(**about["encoder"])
+        with np.load(folder / "scaling.npz") as scaling:
+            member = cls(spec, encoder, about["n_classes"], about["outputs"], dict(scaling))
+        member._build()
+        member.learner.load(folder)
+        if member.trend:
+            member.trend.load(folder / "trend")
+        return member
+
+    def _build(self) -> None:
+        self.learner = resolve_name(KINDS[self.spec.kind].learner)(self.spec, len(self.outputs))
+        if self.spec.trend and not isinstance(self.learner, Constant):
+            self.trend = Linear(ModelSpec(kind="ridge", penalty=self.spec.trend), 0)
+
+    def _transformed(self, y: Array) -> Array:
+        with np.errstate(all="ignore"):
+            transformed = _TRANSFORMS[self.spec.transform][0](y)
+        if not np.isfinite(transformed).all():
+            raise InputError(f"transform '{self.spec.transform}' cannot take the label {y.min():g}")
+        return transformed
+
+    def _predict_batch(self, x: Array) -> Array:
+        out = self.learner.predict(self.learner_input(x))
+        return out + self.trend.predict(scale(x, self.scaling)) if self.trend else out

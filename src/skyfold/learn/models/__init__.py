@@ -1,0 +1,1 @@
+"""One file per kind of model, all behind `base.Learner`."""

@@ -1,0 +1,45 @@
+"""The one interface of all models."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from skyfold.learn.arrays import Array
+from skyfold.learn.spec import ModelSpec
+
+
+class Learner(ABC):
+    """Fits a matrix. Classes are 0 to `n_classes` - 1, all present; no classes means a number.
+
+    A learner uses one thread, so that its result does not depend on the machine. What it keeps
+    in `arrays` is saved for it; a library with a format of its own overrides `save` and `load`.
+    """
+
+    needs_scaling: ClassVar[bool] = False
+    """Whether the matrix must be imputed and scaled first."""
+
+    def __init__(self, spec: ModelSpec, n_classes: int) -> None:
+        self.spec = spec
+        self.n_classes = n_classes
+        self.arrays: dict[str, Array] = {}
+
+    @abstractmethod
+    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None: ...
+
+    @abstractmethod
+    def predict(self, x: Array) -> Array:
+        """One column of probabilities per class, or one column of numbers."""
+
+    def save(self, folder: Path) -> None:
+        np.savez(folder / "learner.npz", allow_pickle=False, **self.arrays)
+
+    def load(self, folder: Path) -> None:
+        with np.load(folder / "learner.npz") as arrays:
+            self.arrays = dict(arrays)
+
+
+def softmax(scores: Array) -> Array:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -1,0 +1,40 @@
+"""CatBoost."""
+
+from pathlib import Path
+
+import numpy as np
+from catboost import CatBoost as Booster
+
+from skyfold.learn.arrays import Array
+from skyfold.learn.models.base import Learner
+
+
+class CatBoost(Learner):
+    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        spec = self.spec
+        parameters = {
+            "loss_function": "MultiClass" if self.n_classes else "RMSE",
+            "iterations": spec.trees,
+            "learning_rate": spec.rate,
+            "depth": spec.depth or 4,
+            "border_count": spec.bins,
+            "bootstrap_type": "Bernoulli",
+            "subsample": spec.row_share if len(x) >= 20 else 1,
+            "rsm": spec.column_share,
+            "l2_leaf_reg": spec.penalty or 3,
+            "random_seed": seed,
+            "thread_count": 1,
+            "allow_writing_files": False,
+            "verbose": False,
+        }
+        self.booster = Booster(parameters).fit(x, y, sample_weight=weight)
+
+    def predict(self, x: Array) -> Array:
+        output = "Probability" if self.n_classes else "RawFormulaVal"
+        return np.asarray(self.booster.predict(x, output, thread_count=1)).reshape(len(x), -1)
+
+    def save(self, folder: Path) -> None:
+        self.booster.save_model(str(folder / "catboost.cbm"))
+
+    def load(self, folder: Path) -> None:
+        self.booster = Booster().load_model(str(folder / "catboost.cbm"))

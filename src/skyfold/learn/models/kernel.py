@@ -1,0 +1,30 @@
+"""A linear model on Gaussian similarities to training rows."""
+
+import numpy as np
+
+from skyfold.learn.arrays import Array
+from skyfold.learn.models.linear import Linear
+
+
+class Kernel(Linear):
+    """Kernel ridge or kernel logistic regression, on at most `landmarks` rows (Nyström)."""
+
+    usual_penalty = 0.3
+
+    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        from scipy.linalg import cholesky, solve_triangular
+
+        landmarks = x[np.random.default_rng(seed).permutation(len(x))[: self.spec.landmarks]]
+        gram = self._similarity(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
+        root = cholesky(gram, lower=True)
+        embedded = solve_triangular(root, self._similarity(x, landmarks).T, lower=True).T
+        super().fit(embedded, y, weight, seed)
+        self.arrays["slopes"] = solve_triangular(root.T, self.arrays["slopes"])
+        self.arrays["landmarks"] = landmarks
+
+    def predict(self, x: Array) -> Array:
+        return super().predict(self._similarity(x, self.arrays["landmarks"]))
+
+    def _similarity(self, x: Array, landmarks: Array) -> Array:
+        squares = (x**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * x @ landmarks.T
+        return np.asarray(np.exp(-self.spec.gamma / x.shape[1] * squares))

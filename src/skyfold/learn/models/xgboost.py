@@ -1,0 +1,39 @@
+"""XGBoost."""
+
+from pathlib import Path
+
+import numpy as np
+import xgboost
+
+from skyfold.learn.arrays import Array
+from skyfold.learn.models.base import Learner
+
+
+class XGBoost(Learner):
+    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        spec = self.spec
+        parameters = {
+            "objective": "multi:softprob" if self.n_classes else "reg:squarederror",
+            "num_class": self.n_classes,
+            "eta": spec.rate,
+            "max_depth": spec.depth or 4,
+            "min_child_weight": spec.min_leaf or 1,
+            "max_bin": spec.bins,
+            "subsample": spec.row_share,
+            "colsample_bytree": spec.column_share,
+            "lambda": spec.penalty or 1,
+            "seed": seed,
+            "nthread": 1,
+        }
+        rows = xgboost.DMatrix(x, y, weight=weight, nthread=1)
+        self.booster = xgboost.train(parameters, rows, spec.trees)
+
+    def predict(self, x: Array) -> Array:
+        return np.asarray(self.booster.inplace_predict(x), dtype=float).reshape(len(x), -1)
+
+    def save(self, folder: Path) -> None:
+        (folder / "xgboost.ubj").write_bytes(self.booster.save_raw("ubj"))
+
+    def load(self, folder: Path) -> None:
+        saved = bytearray((folder / "xgboost.ubj").read_bytes())
+        self.booster = xgboost.Booster({"nthread": 1}, model_file=saved)

@@ -1,0 +1,51 @@
+"""Telling which rows are unlike the training data, and in which features."""
+
+import numpy as np
+import pandas as pd
+
+from skyfold.learn.arrays import Array, State
+from skyfold.learn.encoding import MOST_CATEGORIES
+
+_NAMED = 3
+
+
+def fit_novelty(table: pd.DataFrame) -> State:
+    numbers = table.select_dtypes("number").dropna(axis=1, how="all")
+    texts = {name: table[name].dropna().unique() for name in table.select_dtypes(exclude="number")}
+    novelty = {
+        "columns": numbers.columns.tolist(),
+        "limits": numbers.quantile([0, 0.01, 0.99, 1]).to_numpy(float).tolist(),
+        "complete": numbers.notna().all().tolist(),
+        "categories": {k: sorted(v) for k, v in texts.items() if len(v) <= MOST_CATEGORIES},
+    }
+    rare, _ = _departures(novelty, table)
+    return {**novelty, "most_rare": float(np.quantile(rare.sum(axis=1), 0.99))}
+
+
+def unusual_features(novelty: State, table: pd.DataFrame) -> Array:
+    """For each row, the features that make it unusual, or an empty string.
+
+    A row is unusual if it has more features in the outer 1% than 99% of training rows do, or one
+    value far outside the training range, or a gap or a category that training never had.
+    """
+    rare, beyond = _departures(novelty, table)
+    names = np.array([*novelty["columns"], *novelty["categories"]], object)
+    unseen = [
+        (table[name].notna() & ~table[name].isin(known)).to_numpy()
+        for name, known in novelty["categories"].items()
+    ]
+    crowded = rare & (rare.sum(axis=1) > max(novelty["most_rare"], 1))[:, None]
+    blame = np.column_stack([np.where(beyond > 0.5, 1 + beyond, crowded * (1 + beyond)), *unseen])
+    reasons = np.full(len(table), "", object)
+    for row in np.flatnonzero(blame.any(axis=1)):
+        worst = np.argsort(-blame[row], kind="stable")[:_NAMED]
+        reasons[row] = ", ".join(names[worst[blame[row, worst] > 0]])
+    return reasons
+
+
+def _departures(novelty: State, table: pd.DataFrame) -> tuple[Array, Array]:
+    """Whether each value is in the outer 1%, and by how many ranges it is outside the range."""
+    x = table[novelty["columns"]].to_numpy(np.float32)
+    least, low, high, most = np.array(novelty["limits"], np.float32).reshape(4, -1)
+    beyond = np.maximum(least - x, x - most).clip(0) / np.maximum(most - least, 1e-12)
+    return (x < low) | (x > high), np.where(np.isnan(x), novelty["complete"], beyond)

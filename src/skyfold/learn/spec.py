@@ -1,0 +1,69 @@
+"""The settings of one model."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from skyfold.learn.kinds import KINDS
+from skyfold.settings import Settings, unknown
+
+Share = Annotated[float, Field(gt=0, le=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Augmentation(Settings):
+    """Perturbed copies of raw tracks, added to the training side of each fold."""
+
+    copies: PositiveInt = 2
+    classes: list[str] | None = None
+    jitter: NonNegativeFloat = 1.0
+    rotate: bool = True
+    time_warp: Annotated[float, Field(ge=0, lt=1)] = 0.05
+
+
+class ModelSpec(Settings):
+    kind: str
+    features: Annotated[list[str], Field(min_length=1)] | None = None
+    columns: Annotated[list[str], Field(min_length=1)] | None = None
+    seeds: Annotated[list[Seed], Field(min_length=1)] = Field(default=[0])
+    blend: bool = True
+
+    trees: PositiveInt = 200
+    rate: Share = 0.05
+    leaves: Annotated[int, Field(ge=2)] = 15
+    depth: Annotated[int, Field(ge=1, le=64)] | None = None
+    min_leaf: PositiveInt | None = None
+    bins: Annotated[int, Field(ge=2, le=254)] = 63
+    row_share: Share = 0.8
+    column_share: Share = 0.5
+    penalty: PositiveFloat | None = None
+    positive: bool = False
+    gamma: PositiveFloat = 1.0
+    landmarks: PositiveInt = 1000
+    scale: Literal["standard", "quantile"] = "standard"
+    value: float | None = None
+
+    transform: Literal["none", "sqrt", "log"] = "none"
+    trend: PositiveFloat | None = None
+    balance: Annotated[float, Field(ge=0, le=1)] = 0.0
+    class_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    rarity: NonNegativeFloat = 0.0
+    resample: Literal["none", "smotenc", "borderline", "adasyn"] = "none"
+    augment: Augmentation | None = None
+    pseudo_label: Share | None = None
+    lone_share: Annotated[float, Field(ge=0, le=1)] = 0.0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.kind not in KINDS:
+            raise ValueError(unknown("kind of model", self.kind, KINDS))
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValueError("a seed is listed twice")
+        return self
+
+
+FOR_CLASSES = ("balance", "class_weights", "rarity", "resample", "augment", "pseudo_label")
+FOR_NUMBERS = ("transform", "trend", "positive", "value")
+
+Role = Literal["whole", "gate", "rest"]
+"""A model of all classes, or one of the two stages: the dominant class or not, and which other."""

@@ -1,0 +1,72 @@
+"""Fitting one model on the training side of a fold."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from skyfold.learn.arrays import Array
+from skyfold.learn.encoding import Encoder
+from skyfold.learn.imbalance import oversample, row_weights
+from skyfold.learn.member import Member
+from skyfold.learn.spec import ModelSpec, Role
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """Labelled rows. `lone` and each of `copies` hold the same rows in another form."""
+
+    table: pd.DataFrame
+    y: Array
+    classes: list[str]
+    lone: pd.DataFrame | None = None
+    copies: list[pd.DataFrame] = field(default_factory=list)
+    unlabelled: pd.DataFrame | None = None
+
+    def take(self, rows: Array) -> Self:
+        """Only these rows, in every form, so that nothing of a held-out row stays behind."""
+        return replace(
+            self,
+            table=self.table[rows],
+            y=self.y[rows],
+            lone=None if self.lone is None else self.lone[rows],
+            copies=[copy[rows] for copy in self.copies],
+        )
+
+
+def train(spec: ModelSpec, data: TrainingData, seed: int, role: Role = "whole") -> Member:
+    encoder = Encoder.fit(data.table)
+    parts = [(data.table, data.y), *_extra_rows(spec, data, seed)]
+    x = np.vstack([encoder.transform(table) for table, _ in parts])
+    y = np.concatenate([labels for _, labels in parts])
+    if not data.classes:
+        return Member(spec, encoder, 0).fit(x, y, np.ones(len(y)), seed)
+
+    dominant = y == np.bincount(data.y).argmax()
+    if role == "gate":
+        y = np.where(dominant, y, -1)
+    elif role == "rest" and not dominant.all():
+        x, y = x[~dominant], y[~dominant]
+    if spec.resample != "none":
+        x, y = oversample(x, y, len(encoder.numbers), spec.resample, seed)
+    weight = row_weights(y, spec, data.classes)
+    return Member(spec, encoder, len(data.classes)).fit(x, y, weight, seed)
+
+
+def _extra_rows(spec: ModelSpec, data: TrainingData, seed: int) -> list[tuple[pd.DataFrame, Array]]:
+    extra = []
+    if spec.augment:
+        wanted = spec.augment.classes or data.classes
+        chosen = np.isin(data.classes, wanted)[data.y]
+        extra += [(copy[chosen], data.y[chosen]) for copy in data.copies]
+    if spec.lone_share and data.lone is not None:
+        chosen = np.random.default_rng(seed).random(len(data.y)) < spec.lone_share
+        extra.append((data.lone[chosen], data.y[chosen]))
+    if spec.pseudo_label and data.unlabelled is not None:
+        # The teacher is fitted here, on this fold's training side alone.
+        teacher = train(spec, replace(data, unlabelled=None), seed)
+        probabilities = teacher.predict(data.unlabelled)
+        sure = probabilities.max(axis=1) >= spec.pseudo_label
+        extra.append((data.unlabelled[sure], probabilities.argmax(axis=1)[sure]))
+    return extra

@@ -1,0 +1,44 @@
+"""The base of every group of settings: frozen, and strict about unknown keys."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from skyfold.errors import InputError
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is not known, and point to the nearest name that is."""
+    choices = list(known)
+    nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
+    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
+    return f"unknown {what} '{name}'; {hint}"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        coerce_numbers_to_str=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", str(key), cls.model_fields))
+        return values
+
+
+def explain(error: ValidationError, *place: str) -> InputError:
+    """The first fault that validation found, as one line that starts with its dotted key."""
+    fault = error.errors()[0]
+    key = ".".join([*place, *map(str, fault["loc"])])
+    cause = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] not in ("value_error", "missing"):
+        cause += f", not {fault['input']!r}"
+    return InputError(f"config: {key}: {cause}" if key else f"config: {cause}")

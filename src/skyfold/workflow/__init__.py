@@ -1,0 +1,1 @@
+"""Config, input layouts, planning, the stages of the workflow and the command."""

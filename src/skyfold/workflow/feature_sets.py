@@ -1,0 +1,81 @@
+"""The feature sets on offer. A new set is a function in a file of its own and a line here."""
+
+from typing import NamedTuple
+
+
+class FeatureSet(NamedTuple):
+    source: str
+    """What the function takes: a `coldness` or `kelvin` map, `points`, or a `context`."""
+    function: str = ""
+    """As `module:name`, so that planning imports none of them."""
+    needs: tuple[str, ...] = ()
+    """What a task must have, besides the source; see `NEEDS`."""
+    builds_on: tuple[str, ...] = ()
+    """The sets whose columns a context holds, as far as the task can have them."""
+    support: str | None = None
+    """For a set that looks at other rows: its column that is zero when there are none."""
+    options: tuple[str, ...] = ()
+    """Keys of the task that the function takes as keywords."""
+
+
+_STORM, _BIRD = "skyfold.cyclone.", "skyfold.radar."
+
+FEATURE_SETS = {
+    "columns": FeatureSet("columns"),
+    "dvorak": FeatureSet("coldness", _STORM + "dvorak:dvorak_features"),
+    "cloud_area": FeatureSet("coldness", _STORM + "cloud_area:cloud_area_features"),
+    "structure": FeatureSet("kelvin", _STORM + "structure:structure_features"),
+    "history": FeatureSet(
+        "context",
+        _STORM + "history:history_features",
+        needs=("storm_times",),
+        builds_on=("structure",),
+        support="history_weight",
+    ),
+    "base": FeatureSet("points", _BIRD + "base:base_features"),
+    "trajectory": FeatureSet("points", _BIRD + "trajectory:trajectory_features"),
+    "signature": FeatureSet("points", _BIRD + "signature:signature_features"),
+    "flight": FeatureSet("points", _BIRD + "flight:flight_features", options=("site",)),
+    "calendar": FeatureSet("context", _BIRD + "calendar:calendar_features", ("columns", "time")),
+    "weather": FeatureSet("context", _BIRD + "weather_features:weather_features", ("weather",)),
+    "interactions": FeatureSet(
+        "context",
+        _BIRD + "interactions:interaction_features",
+        needs=("points", "weather"),
+        builds_on=("base", "trajectory"),
+    ),
+    "wind": FeatureSet("context", _BIRD + "wind:wind_features", ("points", "weather"), ("flight",)),
+    "flock": FeatureSet(
+        "context",
+        _BIRD + "flock:flock_features",
+        needs=("time", "position"),
+        builds_on=("flight", "columns"),
+        support="flock_weight",
+    ),
+}
+
+MAPS = {"coldness": _STORM + "coldness:coldness_map", "kelvin": _STORM + "kelvin:kelvin_map"}
+AUGMENT = _BIRD + "augment:augment"
+MISSING_HOURS = _BIRD + "weather_features:missing_hours"
+
+NEEDS = {
+    "columns": "layout table",
+    "coldness": "images",
+    "kelvin": "images",
+    "points": "raw tracks (layout aicup)",
+    "storm_times": "layout nasa (the rules of ioai forbid timestamps)",
+    "time": "a 'time' column",
+    "position": "a 'position'",
+    "weather": "a 'weather' source",
+}
+
+
+def lacking(name: str, facts: list[str]) -> str | None:
+    """What a task with these facts lacks for a set, in words."""
+    feature_set = FEATURE_SETS[name]
+    wanted = (feature_set.source, *feature_set.needs)
+    return next((NEEDS[need] for need in wanted if need in NEEDS and need not in facts), None)
+
+
+def foundations(name: str, facts: list[str]) -> list[str]:
+    return [base for base in FEATURE_SETS[name].builds_on if not lacking(base, facts)]

@@ -1,0 +1,68 @@
+"""A saved model applied to a feature table."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from skyfold.cyclone.scale import category
+from skyfold.learn.arrays import Array
+from skyfold.learn.member import Member
+from skyfold.learn.novelty import unusual_features
+from skyfold.learn.stacking import apply_head, head_bounds, running_median
+from skyfold.learn.two_stage import join_stages
+from skyfold.workflow.feature_sets import FEATURE_SETS
+from skyfold.workflow.model_folder import read_model
+from skyfold.workflow.submission import as_submission
+
+DECIMALS = 8
+
+
+class FittedModel:
+    def __init__(self, folder: Path) -> None:
+        self.about, members = read_model(folder)
+        self.description = self.about.description
+        self.members = {name: [*map(Member.load, seeds)] for name, seeds in members.items()}
+
+    def outputs(self, table: pd.DataFrame) -> Array:
+        """The ensemble's class probabilities, or its number, for each row."""
+        table = table.copy(deep=False)
+        table.attrs = {}
+        averages = {
+            name: np.mean([member.predict(table) for member in seeds], axis=0)
+            for name, seeds in self.members.items()
+            if seeds
+        }
+        models = [
+            join_stages(averages["_gate"], averages[name], self.about.threshold or 0.5)
+            if role == "rest"
+            else averages[name]
+            for name, role in self.about.roles.items()
+        ]
+        return apply_head(self.about.head, np.stack(models))
+
+    def predict_features(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        """The submission's columns, and then what helps to read them."""
+        predicted = running_median(self.outputs(table), rows, self.about.smooth)
+        details: dict[str, Array] = {}
+        if self.description.classes:
+            details["most_likely"] = np.array(self.description.classes)[predicted.argmax(axis=1)]
+        else:
+            ends = head_bounds(self.about.head, predicted, self._alone(table))
+            ends = ends.clip(0) if self.description.has_images else ends
+            details["lower"], details["upper"] = _rounded(ends).T
+        if self.description.has_images:
+            details["category"] = category(predicted[:, 0])
+        reasons = unusual_features(self.about.novelty, table)
+        details |= {"unusual": reasons != "", "unusual_features": reasons}
+        submission = as_submission(rows["id"], _rounded(predicted), self.description)
+        return submission.join(pd.DataFrame(details), rsuffix="_detail")
+
+    def _alone(self, table: pd.DataFrame) -> Array:
+        supports = [FEATURE_SETS[name].support for name in self.about.context]
+        return np.asarray((table[list(filter(None, supports))].to_numpy() == 0).any(axis=1))
+
+
+def _rounded(values: Array) -> Array:
+    """Without the last digits, which differ between processors; tiny numbers keep their own."""
+    return values.round(DECIMALS) if np.abs(values).max() > 1e-2 else values

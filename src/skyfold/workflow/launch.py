@@ -1,0 +1,161 @@
+"""`skyfold run`: plan, then hand what is due to Snakemake."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from skyfold.errors import InputError
+from skyfold.settings import unknown
+from skyfold.workflow.config import Config
+from skyfold.workflow.files import write_json
+from skyfold.workflow.inventory import stamp
+from skyfold.workflow.job import FAILED, STATE, Job
+from skyfold.workflow.planning.plan import Plan, make_plan
+from skyfold.workflow.planning.task_plan import STAGES, TaskPlan
+from skyfold.workflow.project import PROJECT
+from skyfold.workflow.reasons import explain_due
+from skyfold.workflow.summary import print_summary
+
+
+def launch(
+    config: Config, words: Sequence[str], *, force: bool, dry_run: bool, cores: str | None
+) -> int:
+    """Run the stages and files that `words` name; the other words are Snakemake's options."""
+    names, options = _split_words(words, config)
+    plan = make_plan(config)
+    due, files = {}, []
+    for name in names:
+        if name not in STAGES and not any(_maker(task, name) for task in plan.tasks.values()):
+            raise InputError(f"{name}: no stage makes this file")
+    for task_name, task in plan.tasks.items():
+        targets = [j for n in names for j in _targets(task, n)] if names else task.targets(None)
+        if force:
+            task.forced = {job.id for name in names or STAGES for job in _forced(task, name)}
+        due[task_name] = task.due_for(targets)
+        files += [str(task.folder / job.outputs[0]) for n in names if (job := _maker(task, n))]
+
+    if dry_run:
+        for name, task in plan.tasks.items():
+            print(f"{name}:", *list(explain_due(task, due[name])) or ["nothing to do"], sep="\n  ")
+        return 0
+    if options or any(due.values()):
+        stages = [name for name in names if name in STAGES]
+        arguments = [*stages, *files, *_snakemake_options(config, plan, options, cores)]
+        status = _snakemake(plan, arguments) if options else _quietly(plan, arguments, due)
+        if status or not any(due.values()):
+            return status
+    else:
+        print("Nothing to do: all results are current.")
+    print_summary(plan)
+    return 0
+
+
+def _split_words(words: Sequence[str], config: Config) -> tuple[list[str], list[str]]:
+    """Targets stand first; a stage's name may also come after options."""
+    names: list[str] = []
+    options: list[str] = []
+    for word in words:
+        takes_rules = options and options[-1] in (
+            "-R",
+            "--forcerun",
+            "-U",
+            "--until",
+            "--omit-from",
+        )
+        if word in STAGES and not takes_rules:
+            names.append(word)
+        elif options or word.startswith("-"):
+            options.append(word)
+        elif Path(word).absolute().is_relative_to(Path(config.results).absolute()):
+            names.append(word)
+        else:
+            raise InputError(unknown("stage", word, STAGES))
+    return names, options
+
+
+def _maker(task: TaskPlan, file: str) -> Job | None:
+    return task.makers.get(os.path.relpath(file, task.folder))
+
+
+def _targets(task: TaskPlan, name: str) -> list[Job]:
+    return task.targets(name) if name in STAGES else _forced(task, name)
+
+
+def _forced(task: TaskPlan, name: str) -> list[Job]:
+    return task.of_stage(name) if name in STAGES else list(filter(None, [_maker(task, name)]))
+
+
+def _snakemake_options(
+    config: Config, plan: Plan, given: list[str], cores: str | None
+) -> list[str]:
+    config_file = (plan.results / STATE / "config.json").absolute()
+    write_json(config_file, config.model_dump(exclude_unset=True))
+    options = ["--snakefile", str(PROJECT / "Snakefile"), "--configfile", str(config_file)]
+    options += ["--cores", cores or "all", *given]
+    # The packaged profile is found by its name, from any folder.
+    for position, word in enumerate(options[:-1]):
+        if word == "--profile" and options[position + 1] == "slurm":
+            options[position + 1] = str(PROJECT / "config" / "slurm")
+    return options
+
+
+def _snakemake(plan: Plan, arguments: list[str]) -> int:
+    from snakemake.cli import main
+
+    from skyfold.workflow.bridge import Bridge
+
+    Bridge.planned = plan
+    try:
+        main(arguments)
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+        return 1 if stop.code else 0
+    return 0
+
+
+def _quietly(plan: Plan, arguments: list[str], due: dict[str, list[Job]]) -> int:
+    """Show progress in place of Snakemake's messages, unless only they can explain a failure."""
+    markers = [task.folder / FAILED for task in plan.tasks.values()]
+    for marker in markers:
+        marker.unlink(missing_ok=True)
+    messages = StringIO()
+    with _progress(plan, due), redirect_stdout(messages), redirect_stderr(messages):
+        status = _snakemake(plan, arguments)
+    if status and not any(marker.exists() for marker in markers):
+        print(*messages.getvalue().splitlines()[-30:], sep="\n", file=sys.stderr)
+    return status
+
+
+@contextmanager
+def _progress(plan: Plan, due: dict[str, list[Job]]) -> Iterator[None]:
+    before = {
+        name: {(path := job.receipt_file(plan.tasks[name].folder)): stamp(path) for job in jobs}
+        for name, jobs in due.items()
+        if jobs
+    }
+    console = Console(file=sys.stderr)
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), "jobs", TimeElapsedColumn())
+    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    bars = {name: progress.add_task(name, total=len(jobs)) for name, jobs in before.items()}
+    stopped = threading.Event()
+
+    def follow() -> None:
+        while not stopped.wait(0.5):
+            for name, receipts in before.items():
+                done = sum(stamp(path) not in ("", old) for path, old in receipts.items())
+                progress.update(bars[name], completed=done)
+
+    threading.Thread(target=follow, daemon=True).start()
+    with progress:
+        try:
+            yield
+        finally:
+            stopped.set()

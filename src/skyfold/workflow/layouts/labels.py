@@ -1,0 +1,23 @@
+"""Class names as people type them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import pandas as pd
+
+
+def spelling_key(name: str) -> str:
+    """Letter case and spacing do not tell classes apart. Signs do: `A-` is not `A`."""
+    return re.sub(
+        r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", unicodedata.normalize("NFKC", name).casefold()
+    )
+
+
+def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:
+    """One spelling per class: the known one, or else the most frequent."""
+    counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    chosen: dict[str, str] = {}
+    for name in [*known, *counts.index]:
+        chosen.setdefault(spelling_key(name), name)
+    return labels.map({name: chosen[spelling_key(name)] for name in counts.index}).astype("str")

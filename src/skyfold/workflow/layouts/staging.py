@@ -1,0 +1,101 @@
+"""The checked, normalised pieces of a task's data that jobs read, under `inputs/`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from skyfold.errors import InputError
+from skyfold.tables import Table, normalise, read_table
+from skyfold.workflow.description import Description
+from skyfold.workflow.files import atomic, digest, file_digest
+from skyfold.workflow.inventory import stamp
+
+_ENDINGS = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".parquet")
+
+
+@dataclass
+class Rows:
+    """The training or the test rows, as a layout read them."""
+
+    file: Path
+    rows: pd.DataFrame
+    """`id` and, where known, `storm`, `time`, `lon` and `lat`."""
+    shards: dict[str, tuple[str, int]]
+    labels: pd.DataFrame | None = None
+    """`label`, and `group` if there is one. Test labels may have gaps."""
+    content: str = ""
+
+    def __post_init__(self) -> None:
+        self.content = self.content or digest(self.shards)
+
+
+@dataclass
+class Dataset:
+    description: Description
+    splits: dict[str, Rows]
+    facts: list[str]
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Staging:
+    folder: Path
+    shard_rows: int | None
+    watched: dict[str, str] = field(default_factory=dict)
+    """The stamp of each path whose change calls for another intake, taken before it was read."""
+    files: dict[str, str] = field(default_factory=dict)
+    written: set[Path] = field(default_factory=set)
+
+    def watch(self, path: str | Path) -> str:
+        return self.watched.setdefault(str(path), stamp(path))
+
+    def use(self, path: Path) -> Path:
+        if not self.watch(path) or path.is_dir():
+            raise InputError(f"{path}: no such file")
+        self.files[str(path)] = file_digest(path)
+        return path
+
+    def read(self, path: Path, required: Sequence[str]) -> Table:
+        return read_table(self.use(path), required)
+
+    def find(self, folder: Path, stem: str) -> Path | None:
+        """The table of this name in a folder, in any letter case and any format that is read."""
+        if not self.watch(folder) or not folder.is_dir():
+            raise InputError(f"{folder}: no such folder")
+        names = {normalise(stem + ending) for ending in _ENDINGS}
+        found = sorted(path for path in folder.iterdir() if normalise(path.name) in names)
+        if len(found) > 1:
+            raise InputError(f"{folder}: both {found[0].name} and {found[1].name}; keep one")
+        return found[0] if found else None
+
+    def require(self, folder: Path, stem: str) -> Path:
+        if path := self.find(folder, stem):
+            return path
+        raise InputError(f"{folder}: has no {stem}.csv")
+
+    def write(self, name: str, frame: pd.DataFrame) -> str:
+        """Store a piece and give its hash."""
+        path = self.folder / "inputs" / f"{name}.parquet"
+        with atomic(path) as draft:
+            frame.to_parquet(draft, compression=None, use_dictionary=False, write_statistics=False)
+        self.written.add(path)
+        self.watched[str(path)] = stamp(path)
+        return file_digest(path)
+
+
+def refuse_duplicates(ids: pd.Series, lines: Sequence[int] | np.ndarray, path: Path) -> None:
+    repeats = np.flatnonzero(ids.duplicated())
+    if len(repeats):
+        repeated = ids.iloc[repeats[0]]
+        first = lines[int(np.argmax(ids == repeated))]
+        cause = f"the id '{repeated}' is already on line {first}"
+        raise InputError(f"{path}, line {lines[repeats[0]]}: {cause}")
+
+
+def unique_ids(table: Table, column: str) -> pd.Series:
+    ids = table.text(column)
+    refuse_duplicates(ids, table.lines, table.path)
+    return ids

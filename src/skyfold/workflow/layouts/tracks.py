@@ -1,0 +1,75 @@
+"""The `aicup` layout: a table with an EWKB track in each row."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from skyfold.tables import Table, iter_table
+from skyfold.workflow.description import Description
+from skyfold.workflow.layouts.labels import respell
+from skyfold.workflow.layouts.staging import Dataset, Rows, Staging, refuse_duplicates
+
+SHARD_TRACKS = 25_000
+CLASSES = [
+    *("Clutter", "Cormorants", "Pigeons", "Ducks", "Geese"),
+    *("Gulls", "Birds of Prey", "Waders", "Songbirds"),
+]
+_ID, _TARGET, _GROUP = "track_id", "bird_group", "primary_observation_id"
+_START, _END = "timestamp_start_radar_utc", "timestamp_end_radar_utc"
+_NUMBERS = ["airspeed", "min_z", "max_z"]
+REQUIRED = [_ID, _START, _END, "trajectory", "trajectory_time", "radar_bird_size", *_NUMBERS]
+
+
+def read(data: Path, staging: Staging) -> Dataset:
+    splits = {"train": _read_split("train", staging.require(data, "train"), staging)}
+    if test := staging.find(data, "test"):
+        splits["test"] = _read_split("test", test, staging)
+    labels = splits["train"].labels
+    assert labels is not None
+    seen = set(labels["label"])
+    # The contest wants all nine columns, even if one of its classes was never seen.
+    classes = CLASSES if seen <= set(CLASSES) else sorted(seen)
+    return Dataset(
+        Description("aicup", _ID, _TARGET, classes), splits, ["points", "time", "position"]
+    )
+
+
+def raw_tracks(table: Table) -> pd.DataFrame:
+    """The radar's own columns, and no observer's."""
+    raw = pd.DataFrame(
+        {
+            "id": table.text(_ID),
+            "line": table.lines,
+            "start": table.times(_START),
+            "end": table.times(_END),
+            "radar_bird_size": table.text("radar_bird_size", blank_ok=True),
+            **{name: table.numbers(name) for name in _NUMBERS},
+            **{name: table.text(name) for name in ("trajectory", "trajectory_time")},
+        }
+    )
+    for position in np.flatnonzero(raw["end"] < raw["start"])[:1]:
+        raise table.error(position, "the track ends before it starts")
+    return raw
+
+
+def _read_split(split: str, path: Path, staging: Staging) -> Rows:
+    training = split == "train"
+    shards: dict[str, tuple[str, int]] = {}
+    parts = []
+    required = [*REQUIRED, _TARGET] if training else REQUIRED
+    for table in iter_table(staging.use(path), required, staging.shard_rows or SHARD_TRACKS):
+        raw, name = raw_tracks(table), f"{split}-{len(shards):03}"
+        shards[name] = (staging.write(name, raw), len(raw))
+        part = raw[["id", "line"]].assign(time=raw["start"])
+        if table.has(_TARGET):
+            part["label"] = table.text(_TARGET, blank_ok=not training)
+        if training and table.has(_GROUP):
+            part["group"] = table.text(_GROUP)
+        parts.append(part)
+    rows = pd.concat(parts, ignore_index=True)
+    refuse_duplicates(rows["id"], rows["line"].to_numpy(), path)
+    labels = None
+    if "label" in rows:
+        labels = rows.filter(["label", "group"]).assign(label=respell(rows["label"], CLASSES))
+    return Rows(path, rows[["id", "time"]], shards, labels)

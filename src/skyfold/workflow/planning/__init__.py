@@ -1,0 +1,1 @@
+"""From a config and an inventory to jobs. Nothing here imports a numerical library."""

@@ -1,0 +1,209 @@
+"""The jobs from raw data to feature tables. None of them sees a label."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from skyfold.learn.spec import Augmentation
+from skyfold.workflow.feature_sets import AUGMENT, FEATURE_SETS, MAPS, foundations
+from skyfold.workflow.files import digest
+from skyfold.workflow.job import Job
+from skyfold.workflow.planning.builder import Builder
+
+
+@dataclass(frozen=True)
+class View:
+    """One feature table: of a split as it is, with each row alone, or of perturbed copies."""
+
+    split: str = "train"
+    alone: bool = False
+    copy: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def name(self) -> str:
+        return "lone" if self.alone else self.split + self.suffix
+
+    @property
+    def suffix(self) -> str:
+        return f"-copy-{digest(self.copy)[:8]}" if self.copy else ""
+
+    @property
+    def table(self) -> str:
+        return f"features/{self.name}.parquet"
+
+
+TRAIN, LONE, TEST = View(), View(alone=True), View("test")
+
+
+def copy_views(augment: Augmentation | None) -> list[View]:
+    if not augment:
+        return []
+    how = augment.model_dump(exclude={"copies", "classes"})
+    return [View(copy=(("copy", number + 1), *how.items())) for number in range(augment.copies)]
+
+
+def has_context(sets: list[str]) -> bool:
+    return any(FEATURE_SETS[name].support for name in sets)
+
+
+class FeaturePlan:
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.inventory = builder.inventory
+        self.weather = cache(self._add_weather)
+        recipes = [builder.recipes.main, *builder.recipes.variants.values()]
+        specs = [spec for recipe in recipes for spec in recipe.specs()]
+        self.sets = self.with_foundations([s for spec in specs for s in spec.features or ()])
+        views = [View(split) for split in self.inventory.splits]
+        views += [LONE] if has_context(self.sets) else []
+        views += [view for spec in specs for view in copy_views(spec.augment)]
+        self.tables = {view: self._add_table(view) for view in dict.fromkeys(views)}
+
+    def with_foundations(self, sets: list[str]) -> list[str]:
+        bases = [base for name in sets for base in foundations(name, self.inventory.facts)]
+        return [name for name in FEATURE_SETS if name in sets or name in bases]
+
+    def key(self, view: View, sets: list[str]) -> str:
+        """Changes when these sets' columns may, whatever else is in the table or its shards."""
+        split, parts = self.inventory.splits[view.split], []
+        for name in self.with_foundations(sets):
+            source, function = FEATURE_SETS[name][:2]
+            modules = ["scripts.join_features", function]
+            parts += [name, self._options(name)]
+            if source in MAPS:
+                modules += ["scripts.decode_frames", MAPS[source], "scripts.measure_frames"]
+                parts.append(self._camera(source))
+            if source == "points":
+                modules += ["scripts.decode_tracks", "scripts.measure_tracks"]
+                modules += [AUGMENT] if view.copy else []
+            if "weather" in FEATURE_SETS[name].needs:
+                parts.append(self.weather(view.split).key)
+            if name == "history" and self._continues(view):
+                parts.append(self.key(TRAIN, [name]))
+            parts.append(self.builder.code.of(*modules))
+        return digest(split.rows, split.content, view.name, parts)
+
+    def uses_weather(self, sets: list[str]) -> bool:
+        return any("weather" in FEATURE_SETS[name].needs for name in sets)
+
+    def context_settings(self, sets: list[str]) -> dict[str, list[str]]:
+        """Each of the sets that needs a context, with those that it builds on."""
+        wanted = [name for name in sets if FEATURE_SETS[name].source == "context"]
+        return {name: foundations(name, self.inventory.facts) for name in wanted}
+
+    def _continues(self, view: View) -> bool:
+        return view == TEST and self.inventory.continues and "history" in self.sets
+
+    def _camera(self, source: str) -> dict[str, Any]:
+        description = self.inventory.description
+        palette = description.palette if source == "coldness" else None
+        return {"colour": description.layout == "ioai", "palette": palette}
+
+    def _options(self, name: str) -> dict[str, Any]:
+        return {key: getattr(self.inventory.description, key) for key in FEATURE_SETS[name].options}
+
+    def _add_table(self, view: View) -> Job:
+        size = self.inventory.splits[view.split].size
+        context = self.context_settings(self.sets)
+        return self.builder.add(
+            "join_features",
+            view.name,
+            outputs=[view.table],
+            inputs={
+                "own": self._own_features(view),
+                "earlier": self._own_features(TRAIN) if self._continues(view) else None,
+                "weather": self.weather(view.split).outputs[0]
+                if self.uses_weather(self.sets)
+                else None,
+            },
+            settings={"context": context, "alone": view.alone},
+            after={f"features '{name}'": self.key(view, [name]) for name in self.sets},
+            uses=[FEATURE_SETS[name].function for name in context],
+            megabytes=size * 0.006,
+            seconds=size * 1e-4,
+        )
+
+    def _own_features(self, view: View) -> dict[str, Any]:
+        """The files with each row's own features: a list of shards for each source."""
+        split = self.inventory.splits[view.split]
+        sources = {FEATURE_SETS[name].source for name in self.sets} - {"context", "columns"}
+        shards = [
+            [self._add_shard(source, shard, view).outputs[0] for shard in split.shards]
+            for source in sorted(sources)
+        ]
+        if "columns" in self.sets:
+            shards.append([f"inputs/{view.split}.parquet"])
+        return {"rows": f"inputs/{view.split}-rows.parquet", "shards": shards}
+
+    def _add_shard(self, source: str, shard: str, view: View) -> Job:
+        content, size = self.inventory.splits[view.split].shards[shard]
+        sets = [name for name in self.sets if FEATURE_SETS[name].source == source]
+        uses = [FEATURE_SETS[name].function for name in sets]
+        settings: dict[str, Any] = {"sets": {name: self._options(name) for name in sets}}
+        name, kind = f"{source}-{shard}", "tracks" if source == "points" else "frames"
+        if source == "points":
+            decoded = self.builder.add(
+                "decode_tracks",
+                shard,
+                outputs=[f"points/{shard}.arrow"],
+                inputs={"shard": f"inputs/{shard}.parquet"},
+                after={"tracks": content},
+                megabytes=size * 0.03,
+                seconds=size * 1e-4,
+            )
+            # The file's name serves error messages only, so it is no part of the basis.
+            decoded.settings["file"] = self.inventory.splits[view.split].file
+            settings["copy"] = dict(view.copy)
+            uses += [AUGMENT] if view.copy else []
+        else:
+            decoded = self.builder.add(
+                "decode_frames",
+                name,
+                outputs=[f"maps/{name}.arrow"],
+                inputs={"shard": f"inputs/{shard}.parquet"},
+                settings={"kind": source, "camera": self._camera(source)},
+                after={"images": content},
+                uses=[MAPS[source]],
+                seconds=size * 0.02,
+            )
+        return self.builder.add(
+            f"measure_{kind}",
+            name + view.suffix,
+            outputs=[f"shards/{kind}/{name}{view.suffix}.parquet"],
+            inputs={"decoded": decoded.outputs[0]},
+            settings=settings,
+            after={"points" if source == "points" else "maps": decoded.key},
+            uses=uses,
+            megabytes=decoded.megabytes,
+            seconds=decoded.seconds,
+        )
+
+    def _add_weather(self, split: str) -> Job:
+        weather, site = self.builder.task.weather, self.inventory.description.site
+        assert weather
+        files = weather.files()
+        after = {
+            f"{source} weather": [self.inventory.files[str(Path(path))] for path in paths]
+            for source, paths in files.items()
+        }
+        archive = None
+        if weather.archive and site:
+            first, last = self.inventory.splits[split].period
+            request = {"site": site, "first": first, "last": last, "url": weather.archive_url}
+            name = f"{site[0]}_{site[1]}_{first}_{last}"
+            archive = f"archive/{name}.json"
+            # An answer is data: only another request calls for another, never a change of code.
+            fetch = self.builder.add("fetch_weather", name, outputs=[archive], settings=request)
+            fetch.basis = {"input request": digest(request)}
+            after["archived weather"] = [fetch.key]
+        name = split if archive else "files"
+        job = self.builder.add(
+            "read_weather",
+            name,
+            outputs=[f"weather/{name}.parquet"],
+            inputs={"archive": archive},
+            after=after,
+        )
+        job.settings.update(files)
+        return job

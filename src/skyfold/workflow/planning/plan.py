@@ -1,0 +1,92 @@
+"""Planning a whole config: take the lock, check the data, and list each task's jobs."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from skyfold.errors import InputError
+from skyfold.workflow.config import Config, Task
+from skyfold.workflow.files import digest
+from skyfold.workflow.inventory import Inventory, is_current
+from skyfold.workflow.job import STATE
+from skyfold.workflow.planning.builder import Builder
+from skyfold.workflow.planning.features import FeaturePlan
+from skyfold.workflow.planning.fingerprint import Fingerprints
+from skyfold.workflow.planning.models import ModelPlan
+from skyfold.workflow.planning.record import add_manifest
+from skyfold.workflow.planning.results import ResultPlan
+from skyfold.workflow.planning.task_plan import TaskPlan
+from skyfold.workflow.recipe import resolve
+from skyfold.workflow.simulation import SIMULATORS
+
+_INTAKE = "skyfold.workflow.intake"
+
+
+@dataclass
+class Plan:
+    results: Path
+    tasks: dict[str, TaskPlan]
+    keep_maps: bool
+    lock: FileLock | None = None
+    """Held until the process ends. The system frees it then, even after a kill."""
+
+
+def make_plan(config: Config) -> Plan:
+    results = Path(config.results)
+    (results / STATE).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(results / STATE / "run.lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{results}: another run is using these results; wait for it") from None
+
+    code = Fingerprints(results / STATE / "code.json")
+    requests = {results / name: _request(task, config, code) for name, task in config.tasks.items()}
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        list(pool.map(_take_in, requests, requests.values()))
+
+    tasks = {}
+    for name, task in config.tasks.items():
+        inventory = Inventory.load(results / name)
+        builder = Builder(name, config, task, inventory, resolve(name, task, inventory), code)
+        features = FeaturePlan(builder)
+        add_manifest(builder, ResultPlan(builder, features, ModelPlan(builder, features)))
+        tasks[name] = TaskPlan(results / name, builder.jobs, config.keep_maps)
+        tasks[name].save()
+    code.save()
+    return Plan(results, tasks, config.keep_maps, lock)
+
+
+def saved_plan(config: Config) -> Plan:
+    """The plan of the run in progress, as a job on a cluster's node sees it."""
+    results = Path(config.results)
+    tasks = {name: TaskPlan.load(results / name) for name in config.tasks}
+    return Plan(results, tasks, config.keep_maps)
+
+
+def _request(task: Task, config: Config, code: Fingerprints) -> str:
+    weather = task.weather.files().values() if task.weather else ()
+    return json.dumps(
+        {
+            "source": task.source(),
+            "shard_rows": config.shard_rows,
+            "weather_files": [path for paths in weather for path in paths],
+            "simulator": task.simulate and digest(code.of(SIMULATORS[task.layout]))[:12],
+            "code": digest(code.of(_INTAKE)),
+        }
+    )
+
+
+def _take_in(folder: Path, request: str) -> None:
+    if is_current(folder, request):
+        return
+    command = [sys.executable, "-P", "-m", _INTAKE, str(folder)]
+    done = subprocess.run(command, input=request, text=True, capture_output=True, check=False)
+    if done.returncode:
+        raise InputError(done.stderr.strip() or f"reading the data for {folder} was stopped")

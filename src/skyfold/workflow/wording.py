@@ -1,0 +1,57 @@
+"""Scores in words, for the terminal and the report alike."""
+
+from typing import Any
+
+METRIC_NAMES = {"rmse": "RMSE", "map": "macro mAP"}
+SCHEME_NAMES = {
+    "storm": "storms held out",
+    "day": "days held out",
+    "group": "groups held out",
+    "row": "rows held out at random",
+}
+
+
+def number(value: float | None, metric: str = "") -> str:
+    if value is None:
+        return "undefined"
+    if metric == "map":
+        return f"{value:.3f}"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 1000
+        else f"{value:.4g}"
+        if abs(value) >= 10
+        else f"{value:.3g}"
+    )
+
+
+def estimate(score: dict[str, Any], metric: str) -> str:
+    value = number(score["value"], metric)
+    if not score["interval"]:
+        return value
+    low, high = (number(end, metric) for end in score["interval"])
+    return f"{value} ({low} to {high})"
+
+
+def score_lines(metrics: dict[str, Any]) -> list[str]:
+    """The headline first, then what sets it in context."""
+    metric, headline = metrics["headline"]["metric"], metrics["headline"]["scheme"]
+    mark = " on simulated data" * metrics["simulated"]
+
+    def line(scores: dict[str, Any], what: str) -> str:
+        return f"{METRIC_NAMES[metric]} {estimate(scores[metric], metric)}{mark}, {what}"
+
+    lines = []
+    for scheme, scores in metrics["schemes"].items():
+        role = "headline, 95% interval" if scheme == headline else "a leakier split"
+        lines.append(line(scores["ensemble"], f"{SCHEME_NAMES[scheme]} ({role})"))
+    for name, what in (
+        ("lone", "each row alone, without history or flock"),
+        ("weakening", "while storms weaken"),
+        ("test", "on the test set"),
+    ):
+        if metrics.get(name):
+            lines.append(line(metrics[name], what))
+    if coverage := metrics.get("coverage"):
+        lines.append(f"The 80% intervals cover {coverage['held_out']:.1%} of held-out rows{mark}")
+    return lines

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score, log_loss
+
+from skyfold.learn.metrics import measure, paired_difference, score
+
+
+@given(st.integers(0, 10_000))
+def test_class_scores_match_scikit_learn_with_ties_and_weights(seed):
+    random = np.random.default_rng(seed)
+    y = np.r_[0, 1, 2, random.integers(3, size=40)]
+    predicted = random.integers(1, 5, (len(y), 3)).astype(float)
+    predicted /= predicted.sum(axis=1, keepdims=True)
+    weights = np.r_[1, 1, 1, random.integers(0, 3, size=40)]
+    ours = measure(y, predicted, True, weights[None].astype(float))
+    theirs = average_precision_score(np.eye(3)[y], predicted, sample_weight=weights)
+    assert ours["map"][0] == pytest.approx(theirs)
+    assert ours["log_loss"][0] == pytest.approx(log_loss(y, predicted, sample_weight=weights))
+
+
+def test_number_scores_by_hand():
+    scores = score(np.array([10.0, 20, 30]), np.array([[13.0], [16], [37]]), [], np.arange(3))
+    values = {name: each["value"] for name, each in scores.items()}
+    expected = {"rmse": (74 / 3) ** 0.5, "mae": 14 / 3, "bias": 2, "relative_rmse": 37**0.5 / 22}
+    assert values == pytest.approx(expected)
+
+
+def test_a_class_without_rows_has_no_precision_and_does_not_count():
+    scores = score(np.array([0, 2]), np.eye(3)[[0, 2]], list("abc"), np.arange(2))
+    assert scores["average_precision"] == {"a": 1, "b": None, "c": 1}
+    assert scores["map"]["value"] == 1
+
+
+def test_intervals_resample_whole_units():
+    units = np.repeat(np.arange(8), 100)
+    errors = np.random.default_rng(0).normal(size=8)[units][:, None]
+    by_unit, by_row = (
+        np.ptp(score(np.zeros(800), errors, [], each)["rmse"]["interval"])
+        for each in (units, np.arange(800))
+    )
+    assert by_unit > 5 * by_row
+
+
+def test_a_paired_interval_sees_a_small_steady_gain():
+    errors = np.random.default_rng(0).normal(size=(50, 1))
+    found = paired_difference(np.zeros(50), errors * 0.99, errors, False, np.arange(50))
+    assert found["interval"][0] < found["value"] < found["interval"][1] < 0
