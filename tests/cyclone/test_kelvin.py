@@ -1,8 +1,9 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from skyfold.cyclone import brightness_temperature, to_kelvin
+from skyfold.cyclone import brightness_temperature, locate, to_kelvin
 from skyfold.cyclone.units import to_counts
 from skyfold.demo.drawing import draw_mcidas
 
@@ -69,7 +70,7 @@ def test_grey_tops_beyond_yellow_are_cold(read_back, suffix):
 @pytest.mark.parametrize(
     ("suffix", "top", "rim"),
     [("png", top, rim) for top in (181, 189, 207) for rim in (True, False)]
-    + [("jpg", top, True) for top in (189, 197, 207, 211)]
+    + [("jpg", top, True) for top in (189, 197, 201, 207)]
     + [("jpg", 197, False)],
 )
 def test_an_eye_three_pixels_wide_survives(read_back, suffix, top, rim):
@@ -78,6 +79,12 @@ def test_an_eye_three_pixels_wide_survives(read_back, suffix, top, rim):
     read = read_back(kelvin, suffix)
     assert read[RADIUS < 1.5].max() > 255
     assert read[(RADIUS > 5) & (RADIUS < 20)].max() < 225
+
+
+@pytest.mark.parametrize("top", [192, 202, 212, 222])
+def test_ragged_borders_between_colours_make_no_false_eye(read_back, top):
+    grain = cv2.GaussianBlur(np.random.default_rng(top).normal(0, 4, RADIUS.shape), (0, 0), 1)
+    assert locate(to_counts(read_back(overcast(top - 2) + grain))).eye_radius == 0
 
 
 def test_black_areas_have_no_data(hurricane, read_back):
