@@ -97,6 +97,12 @@ def test_a_fault_names_its_row_and_cause(line, times, cause):
     assert caught.value.position == 1
 
 
+def test_a_fault_deep_in_a_shard():
+    with pytest.raises(TrackError) as caught:
+        decode_tracks(raw_table([LINE] * 1500, [TIMES] * 1499 + ["[1]"]))
+    assert caught.value.position == 1499
+
+
 def test_refuses_too_many_points():
     with pytest.raises(TrackError, match="limit is 100,000"):
         flight(np.arange(100_001), 0, 0)

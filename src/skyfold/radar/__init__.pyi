@@ -11,6 +11,7 @@ from .signature import signature_features as signature_features
 from .tracks import TrackError as TrackError
 from .tracks import Tracks as Tracks
 from .trajectory import trajectory_features as trajectory_features
+from .weather import combine_weather as combine_weather
 from .weather import read_weather as read_weather
 from .weather_features import missing_hours as missing_hours
 from .wind import wind_features as wind_features

@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from skyfold.radar.segments import Flags, Floats, Integers, offsets_of
-from skyfold.radar.tracks import SUMMARY_COLUMNS, TrackError, Tracks
+from skyfold.radar.tracks import (
+    POINT_COLUMNS,
+    SUMMARY_COLUMNS,
+    TRACKS_PER_BATCH,
+    TrackError,
+    Tracks,
+)
 
 MAX_POINTS = 100_000
 LIMITS = {"longitude": 180.0, "latitude": 90.0, "altitude": 100_000.0, "RCS": 1_000.0}
@@ -28,13 +34,31 @@ Bytes = NDArray[np.uint8]
 
 def decode_tracks(raw: pd.DataFrame) -> Tracks:
     """Tracks from the summary columns and the text columns `trajectory` and `trajectory_time`."""
-    offsets, coordinates = _decode_lines(*_unhex(_text(raw, "trajectory")))
-    for (name, limit), values in zip(LIMITS.items(), coordinates, strict=True):
-        _check_coordinate(name, limit, values, offsets)
-    seconds = _decode_seconds(_text(raw, "trajectory_time"), offsets)
-    lon, lat, alt, rcs = coordinates
+    lines, times = _text(raw, "trajectory"), _text(raw, "trajectory_time")
+    most_points = (pc.binary_length(lines).to_numpy() // (2 * POINT_BYTES)).sum()
+    points = np.empty((len(POINT_COLUMNS), most_points))
+    offsets = np.zeros(len(raw) + 1, dtype=np.int64)
+    # Small batches reuse their memory, where one large one would wait for fresh pages.
+    for start in range(0, len(raw), TRACKS_PER_BATCH):
+        batch = slice(start, start + TRACKS_PER_BATCH)
+        try:
+            own, columns = _decode(lines[batch].combine_chunks(), times[batch].combine_chunks())
+        except TrackError as error:
+            error.position += start
+            raise
+        own += offsets[start]
+        offsets[start : start + len(own)] = own
+        np.stack(columns, out=points[:, own[0] : own[-1]])
+    lon, lat, alt, rcs, seconds = points[:, : offsets[-1]]
     summary = raw[list(SUMMARY_COLUMNS)].reset_index(drop=True)
     return Tracks(offsets, lon, lat, alt, rcs, seconds, summary)
+
+
+def _decode(lines: pa.Array, times: pa.Array) -> tuple[Integers, list[Floats]]:
+    offsets, coordinates = _decode_lines(*_unhex(lines))
+    for (name, limit), values in zip(LIMITS.items(), coordinates, strict=True):
+        _check_coordinate(name, limit, values, offsets)
+    return offsets, [*coordinates, _decode_seconds(times, offsets)]
 
 
 def _refuse(
@@ -47,10 +71,10 @@ def _refuse(
         raise TrackError(cause if isinstance(cause, str) else cause(index), track)
 
 
-def _text(raw: pd.DataFrame, name: str) -> pa.LargeStringArray:
+def _text(raw: pd.DataFrame, name: str) -> pa.ChunkedArray:
     text = pa.chunked_array(pa.array(raw[name].astype("str"), pa.large_string()))
     _refuse(np.asarray(pc.binary_length(text).fill_null(0)) == 0, f"{name} is empty")
-    return text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+    return text
 
 
 def _contents(array: pa.Array) -> tuple[Bytes, Integers]:

@@ -5,13 +5,18 @@ scene's mean cancels that, and a mean over companions cancels the noise of a sin
 """
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from skyfold.context import Context
 from skyfold.radar.neighbours import FLOCK, Scale, Sightings, nearest_links
-from skyfold.radar.segments import Floats, ratio
+from skyfold.radar.segments import Floats, Segments, ratio
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SCENE = Scale(metres=10_000, seconds=3600, most_neighbours=64)
 CELLS_PER_SCENE_WIDTH = 2
@@ -27,8 +32,8 @@ def flock_features(context: Context) -> pd.DataFrame:
     numbers = context.features.select_dtypes(["number", "bool"])
     texts = context.features.drop(columns=numbers.columns)
     names = ["flock_weight", "flock_close_weight"]
-    names += [f"flock_{kind}_contrast_{name}" for name in numbers for kind in ("own", "mean")]
     names += [f"flock_same_{name}" for name in texts]
+    names += [f"flock_{kind}_contrast_{name}" for name in numbers for kind in ("own", "mean")]
     table = np.zeros((len(names), len(context.rows)), dtype=np.float32)
     if not context.alone and len(sightings := Sightings.of(context.rows)) > 1:
         for column, values in zip(table, _columns(sightings, numbers, texts), strict=True):
@@ -40,9 +45,13 @@ def _columns(sightings: Sightings, numbers: pd.DataFrame, texts: pd.DataFrame) -
     scene_mean = _averager(_scene_total(sightings), len(sightings))
     links = sightings.links(FLOCK)
     yield np.log1p(links.sum(axis=1))
-    links.data = links.data.astype(np.float64) ** CLOSE_POWER
+    links.data = np.power(links.data, CLOSE_POWER, dtype=np.float64)
     close_weight = links.sum(axis=1)
     yield np.log1p(close_weight)
+
+    for _, column in texts.items():
+        codes = pd.factorize(column, use_na_sentinel=False)[0][sightings.index].astype(np.int32)
+        yield _weight_of_alike(links, codes) / (1 + close_weight)
 
     flock_mean = _averager(lambda values: links @ values + values, len(sightings))
     for _, column in numbers.items():
@@ -52,11 +61,11 @@ def _columns(sightings: Sightings, numbers: pd.DataFrame, texts: pd.DataFrame) -
         yield own - usual
         yield flock_mean(own) - usual
 
-    for _, column in texts.items():
-        codes = pd.factorize(column, use_na_sentinel=False)[0][sightings.index].astype(np.int32)
-        alike = links.copy()
-        alike.data *= np.repeat(codes, np.diff(links.indptr)) == codes[links.indices]
-        yield alike.sum(axis=1) / (1 + close_weight)
+
+def _weight_of_alike(links: "csr_array", codes: NDArray[np.int32]) -> Floats:
+    neighbours = Segments(np.diff(links.indptr))
+    alike = np.repeat(codes, neighbours.counts) == codes[links.indices]
+    return np.nan_to_num(neighbours.sum(links.data * alike))
 
 
 def _averager(total: Total, count: int) -> Total:

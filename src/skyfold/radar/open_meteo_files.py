@@ -64,7 +64,9 @@ _ONE_PLACE = "this holds several places; download only the radar's"
 def read_open_meteo(path: Path) -> pd.DataFrame:
     with file_faults_named(path):
         content = path.read_bytes()
-    is_json = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+    is_json = path.suffix.lower() == ".json" or content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
+        (b"{", b"[")
+    )
     return parse_json(content, str(path)) if is_json else _read_csv(path)
 
 
@@ -81,8 +83,8 @@ def parse_json(content: bytes, source: str) -> pd.DataFrame:
         hourly = pd.DataFrame(reply["hourly"])
         time = hourly.pop("time")
         if not pd.api.types.is_numeric_dtype(time):
-            local = pd.to_datetime(time, format="%Y-%m-%dT%H:%M")
-            time = (local - pd.Timestamp(0)).dt.total_seconds() - reply[OFFSET]
+            local = pd.to_datetime(time, format="ISO8601")
+            time = (local - pd.Timestamp(0)).dt.total_seconds() - float(reply[OFFSET])
         if time.empty or time.isna().any():
             raise ValueError("times are missing")
         units = {variable: (variable, reply["hourly_units"][variable]) for variable in hourly}
@@ -119,7 +121,7 @@ def _in_si_units(
 ) -> pd.DataFrame:
     """`units` gives the variable and the unit of each column that `read` can read."""
     if (np.diff(np.unique(time)) % 3600).any():
-        raise InputError(f"{source}: the times are not whole hours apart; download hourly data")
+        raise InputError(f"{source}: the times must be ISO or Unix times, whole hours apart")
     columns = {"time": time}
     for column, (variable, unit) in units.items():
         if name := _KNOWN.get(normalise(variable)):

@@ -103,7 +103,9 @@ class Segments:
     def mean(self, values: Floats | Flags, weights: Floats | None = None) -> Floats:
         if weights is None:
             return ratio(*self._sum_and_count(values))
-        return ratio(self.sum(values * weights), self.sum(np.where(np.isnan(values), 0, weights)))
+        if (missing := np.isnan(values)).any():
+            weights = np.where(missing, 0, weights)
+        return ratio(self.sum(values * weights), self.sum(weights))
 
     def centred(self, values: Floats) -> Floats:
         return values - self.spread(self.mean(values))
@@ -113,8 +115,9 @@ class Segments:
 
     def standardised(self, values: Floats) -> Floats:
         """Zero mean and unit variance within each series; NaN throughout a constant one."""
-        deviation = np.where(self.range(values) > 0, self.std(values), np.nan)
-        return self.centred(values) / self.spread(deviation)
+        centred = self.centred(values)
+        deviation = np.sqrt(self.mean(centred * centred))
+        return centred / self.spread(np.where(self.range(values) > 0, deviation, np.nan))
 
     def quantiles(self, values: Floats, levels: Sequence[float]) -> list[Floats]:
         """Linearly interpolated quantiles, at single precision."""
