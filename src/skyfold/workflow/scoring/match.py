@@ -1,0 +1,35 @@
+"""Predictions paired with their truth, and an account of the rows that found none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from skyfold.learn.arrays import Array
+
+
+class Columns(NamedTuple):
+    """The columns that the user named."""
+
+    id: str | None
+    target: str | None
+    time: str | None
+    group: str | None
+
+
+@dataclass
+class Match:
+    rows: pd.DataFrame
+    """Where known, the `storm`, `time` and `group` of each row."""
+    predicted: Array
+    truths: dict[str, Array]
+    """Each reading of the truth, by name."""
+    left_out: dict[str, list[str]]
+    """The ids that are not scored, by cause."""
+    classes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")

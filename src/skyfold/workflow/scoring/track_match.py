@@ -1,0 +1,47 @@
+"""Pairing frames with a best track, by the storm and the time in their names."""
+
+from pathlib import Path
+
+import numpy as np
+
+from skyfold.cyclone.best_track import read_best_tracks, storm_code
+from skyfold.errors import InputError
+from skyfold.tables import Table, normalise, read_table
+from skyfold.workflow.layouts.frames import REQUIRED, frame_rows
+from skyfold.workflow.scoring.match import Columns, Match, some
+
+
+def match_track(path: Path, truth: Path, named: Columns) -> Match:
+    if any(named):
+        raise InputError(f"{truth}: a best track has no columns to name; leave those options out")
+    submission = read_table(path, REQUIRED["ioai"])
+    rows = frame_rows(submission, "ioai")
+    predicted = submission.numbers(_wind_column(submission), blank_ok=False)
+    rows["storm"] = rows["storm"].map(storm_code)
+    storms = sorted(rows["storm"].unique())
+    tracks = read_best_tracks(truth, storms)
+    if not tracks:
+        raise InputError(f"{truth}: has no track of {some(storms)}")
+
+    daily, interpolated = np.full((2, len(rows)), np.nan)
+    for storm, track in tracks.items():
+        own = (rows["storm"] == storm).to_numpy()
+        times = rows["time"].to_numpy()[own]
+        daily[own], interpolated[own] = track.daily_maximum(times), track.interpolated(times)
+    known, scored = rows["storm"].isin(tracks), np.isfinite(daily + interpolated)
+    if not scored.any():
+        raise InputError(f"{path}: every frame is outside its storm's time span in {truth}")
+    return Match(
+        rows[scored],
+        predicted[scored, None],
+        {"daily_maximum": daily[scored], "interpolated": interpolated[scored]},
+        {
+            "unknown_storm": rows["id"][~known].tolist(),
+            "outside_track": rows["id"][known & ~scored].tolist(),
+        },
+    )
+
+
+def _wind_column(submission: Table) -> str:
+    others = [name for name in submission.columns if normalise(name) != "filename"]
+    return others[0] if len(others) == 1 else "WindSpeed"

@@ -1,0 +1,153 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import average_precision_score, log_loss
+from typer.testing import CliRunner
+
+from skyfold.workflow.cli import app
+
+
+@pytest.fixture
+def score(tmp_path):
+    def call(submission, truth, *options, status=0):
+        paths = []
+        for name, content in (("submission.csv", submission), ("truth.csv", truth)):
+            if isinstance(content, pd.DataFrame):
+                content = content.to_csv(index=False)
+            if isinstance(content, str):
+                (tmp_path / name).write_text(content)
+            paths.append(str(tmp_path / name if isinstance(content, str) else content))
+        done = CliRunner().invoke(
+            app, ["score", paths[0], "--truth", paths[1], *options], catch_exceptions=False
+        )
+        assert done.exit_code == status, done.output
+        return json.loads(done.stdout) if "--json" in options else done.output
+
+    return call
+
+
+@pytest.fixture
+def best_track(real_data):
+    return real_data / "best-track" / "hurdat2-beryl-milton.txt"
+
+
+def frames(*storms_and_times):
+    names = [f"{storm}_4kmirimg_{time}.jpg" for storm, time in storms_and_times]
+    return pd.DataFrame({"Filename": names, "WindSpeed": 75})
+
+
+def birds():
+    random = np.random.default_rng(0)
+    classes = ["Birds of Prey", "Geese", "Gulls"]
+    submission = pd.DataFrame(random.dirichlet([1, 1, 1], 60), columns=classes)
+    truth = pd.DataFrame(
+        {
+            "track_id": range(60),
+            "timestamp_start_radar_utc": pd.date_range("2024-04-01", periods=60, freq="2h"),
+            "bird_group": random.choice(classes, 60),
+            "bird_species": "Herring Gull",
+        }
+    )
+    return submission.assign(track_id=range(60)), truth, classes
+
+
+def test_a_best_track_is_scored_both_ways(score, best_track):
+    submission = frames(("2024al14", 202410051500), ("2024al14", 202410070900))
+    card = score(submission, best_track, "--json")
+    for reading, winds in (("daily_maximum", [35, 155]), ("interpolated", [32.5, 105])):
+        expected = np.sqrt(np.mean((75 - np.array(winds)) ** 2))
+        assert card["scores"][reading]["rmse"]["value"] == pytest.approx(expected)
+    assert card["resampled"] == {"unit": "day", "count": 2}
+
+
+def test_frames_that_the_track_does_not_cover_are_counted(score, best_track):
+    covered = ("2024al14", 202410070900), ("2024al02", 202407020000)
+    submission = frames(*covered, ("2024al14", 202410041750), ("2024al09", 202409260000))
+    text = score(submission, best_track)
+    assert "Scored 2 row(s). The 95% intervals resample 2 storms." in text
+    assert "1 frame(s) outside the track's time span: 2024al14_4kmirimg_202410041750.jpg" in text
+    assert "1 frame(s) of a storm that the best track lacks: 2024al09" in text
+    assert "no track of AL092024" in score(submission[3:], best_track, status=1)
+    assert "outside its storm's time span" in score(submission[2:3], best_track, status=1)
+    unnamed = score("Filename,WindSpeed\na.jpg,1\n", best_track, status=1)
+    assert "line 2: 'a.jpg' does not give a storm and a time" in unnamed
+
+
+def test_real_labels_are_matched_by_id_and_resampled_by_storm(score, real_data):
+    path = real_data / "nasa" / "test_set_labels.csv"
+    labels = pd.read_csv(path).sample(frac=1, random_state=0)
+    submission = pd.DataFrame(
+        {"wind_speed": labels["Wind Speed"] - 3, "image_id": labels["Image ID"], "spread": 1}
+    )
+    card = score(submission, path, "--json")
+    assert (card["rows"], card["resampled"]) == (1032, {"unit": "storm", "count": 3})
+    assert card["scores"]["Wind Speed"]["bias"] == {"value": -3, "interval": [-3, -3]}
+    assert "spread" in card["notes"][0]
+
+
+def test_class_scores_agree_with_scikit_learn_in_any_order_and_spelling(score):
+    submission, truth, classes = birds()
+    card = score(submission, truth, "--json")
+    scores, marks = card["scores"]["bird_group"], pd.get_dummies(truth["bird_group"])
+    chances = submission[classes]
+    assert scores["map"]["value"] == pytest.approx(average_precision_score(marks, chances))
+    assert scores["log_loss"]["value"] == pytest.approx(log_loss(marks, chances))
+    assert card["resampled"] == {"unit": "day", "count": 5}
+
+    shouted = truth.assign(bird_group=truth["bird_group"].str.upper())
+    assert score(submission[::-1], shouted.sample(frac=1, random_state=0), "--json") == card
+    one_hot = truth.drop(columns="bird_group").join(marks.astype(int))
+    assert score(submission, one_hot, "--json")["scores"]["class"] == scores
+
+
+def test_a_class_without_rows_is_named_and_stays_out_of_the_mean(score):
+    text = score("id,0,1,2\na,.8,.1,.1\nb,.1,.8,.1\n", "id,kind\na,0.0\nb,1.0\n")
+    assert "macro mAP  1.000" in text
+    assert "no scored row is of such a class: 2." in text
+
+
+def test_scores_that_are_not_probabilities_earn_no_log_loss(score):
+    text = score("id,cat,dog\na,1,1\nb,1,1\n", "id,kind\na,cat\nb,dog\n")
+    assert "log loss   undefined" in text
+
+
+def test_unmatched_rows_are_listed_on_both_sides(score):
+    submission, truth = "plot,guess\na,1\nb,2\nc,3\nd,4\n", "plot,height\nb,4\nc,\ne,5\na,3\n"
+    card = score(submission, truth, "--json")
+    assert card["left_out"] == {"no_label": ["c", "d"], "no_prediction": ["e"]}
+    assert card["scores"]["height"]["rmse"]["value"] == 2
+    text = score(submission, truth)
+    assert "Left out 2 submitted row(s) without a label: c, d" in text
+    assert "the intervals are too narrow" in text
+
+
+def test_options_name_the_columns(score):
+    submission = "guess,plot\n1,a\n2,b\n3,c\n"
+    truth = "plot,height,width,farm\na,1,9,x\nb,2,9,x\nc,3,9,y\n"
+    options = "--id", "plot", "--target", "height", "--group", "farm", "--json"
+    card = score(submission, truth, *options)
+    assert card["scores"]["height"]["rmse"]["value"] == 0
+    assert card["resampled"] == {"unit": "group", "count": 2}
+
+
+@pytest.mark.parametrize(
+    ("submission", "truth", "message"),
+    [
+        ("id,y\na,1\na,2\n", "id,y\na,1\n", "submission.csv, line 3: the id 'a' is already"),
+        ("id,y\na,1\n", "id,y\na,1\na,1\n", "truth.csv, line 3: the id 'a' is already"),
+        ("id,y\na,1\nb,\n", "id,y\na,1\nb,2\n", "line 3: column 'y' is blank"),
+        ("id,y\na.jpg,1\n", "id,y\na,1\n", "none of its ids, such as 'a.jpg'"),
+        ("id,y\na,1\n", "id,y\na,\n", "the label is blank for every row"),
+        ("key,y\na,1\n", "name,y\na,1\n", "--id"),
+        ("id,y\na,1\n", "id,u,v\na,1,2\n", "--target"),
+        ("id,u,v\na,1,2\n", "id,y\na,1\n", "which column predicts 'y'"),
+        ("id\na\n", "id,y\na,1\n", "no column of predictions"),
+        ("id,y\na,cat\n", "id,y\na,cat\n", "a column of probabilities is needed for each: cat"),
+        ("id,cat,dog\na,1,0\nb,0,1\n", "id,y\na,cat\nb,hen\n", "line 3: the class 'hen' has no"),
+        ("id,cat,dog\na,1,0\n", "id,cat,dog\na,1,1\n", "more than one class"),
+    ],
+)
+def test_what_is_unclear_is_refused(score, submission, truth, message):
+    assert message in score(submission, truth, status=1)
