@@ -1,0 +1,34 @@
+"""Telling a whole file from a damaged one."""
+
+import hashlib
+import io
+import json
+
+from PIL import Image
+
+from skyfold.workflow.layouts.frames import IMAGE_ENDINGS
+
+
+def blob_hash(content: bytes) -> str:
+    """Git's name for this content. It covers the length too."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def listed_hashes(git_tree: bytes) -> dict[str, str]:
+    """The hash of each path in a reply of GitHub's "get a tree"."""
+    try:
+        return {entry["path"]: entry["sha"] for entry in json.loads(git_tree)["tree"]}
+    except (ValueError, KeyError, TypeError):
+        raise ValueError("the reply is not a git tree") from None
+
+
+def damage(name: str, content: bytes, listed_hash: str | None) -> str | None:
+    if listed_hash and blob_hash(content) != listed_hash:
+        return "the content does not have the hash that the server lists"
+    if name.lower().endswith(IMAGE_ENDINGS):
+        try:
+            with Image.open(io.BytesIO(content), formats=["JPEG", "PNG", "GIF"]) as image:
+                image.load()
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+            return "the content is not a whole image"
+    return None
