@@ -142,7 +142,7 @@ def test_options_name_the_columns(score):
         ("id,y\na,1\n", "id,y\na,\n", "the label is blank for every row"),
         ("key,y\na,1\n", "name,y\na,1\n", "--id"),
         ("id,y\na,1\n", "id,u,v\na,1,2\n", "--target"),
-        ("id,u,v\na,1,2\n", "id,y\na,1\n", "which column predicts 'y'"),
+        ("id,u,v\na,1,2\n", "id,y\na,1\n", "no column is named after 'y'"),
         ("id\na\n", "id,y\na,1\n", "no column of predictions"),
         ("id,y\na,cat\n", "id,y\na,cat\n", "a column of probabilities is needed for each: cat"),
         ("id,cat,dog\na,1,0\nb,0,1\n", "id,y\na,cat\nb,hen\n", "line 3: the class 'hen' has no"),

@@ -74,8 +74,8 @@ def _labels(
     if len(outputs) > 1:
         outputs = [name for name in outputs if normalise(name) == normalise(target)]
     if not outputs:
-        cause = f"which column predicts '{target}'? Give it that name"
-        raise InputError(f"{submission.path}: {cause}")
+        cause = f"no column is named after '{target}' of {truth.path}, or after a class in it"
+        raise InputError(f"{submission.path}: {cause}; rename the one that predicts it")
     return pd.Series(truth.numbers(target), name=target), outputs, False
 
 
