@@ -6,8 +6,7 @@ from skyfold.learn.attribution import contributions
 from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
-
-EXACT = ["ridge", "lightgbm", "xgboost", "catboost"]
+from skyfold.workflow.planning.deployment import ATTRIBUTED
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +21,7 @@ def table():
     )
 
 
-@pytest.mark.parametrize("kind", EXACT)
+@pytest.mark.parametrize("kind", ATTRIBUTED)
 def test_contributions_add_up_to_the_transformed_number(kind, table, tmp_path):
     y = np.exp(table["speed"] + (table["size"] == "large")).to_numpy()
     spec = ModelSpec(kind=kind, trees=20, transform="log", trend=100)
@@ -34,7 +33,7 @@ def test_contributions_add_up_to_the_transformed_number(kind, table, tmp_path):
     assert np.abs(values[:, 0, :3]).mean(axis=0).argsort().tolist() == [1, 2, 0]
 
 
-@pytest.mark.parametrize("kind", EXACT)
+@pytest.mark.parametrize("kind", ATTRIBUTED)
 @pytest.mark.parametrize("seen", [[0, 3], [0, 1, 3]])
 def test_contributions_add_up_to_centred_log_probabilities(kind, seen, table):
     y = np.array(seen)[pd.qcut(table["speed"], len(seen), labels=False)]

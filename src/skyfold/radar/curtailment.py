@@ -1,0 +1,77 @@
+"""Shutdown on demand: log, alert or curtail for each track, and what a threshold would cost."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from skyfold.errors import InputError
+from skyfold.radar.exposure import measure_exposure
+from skyfold.radar.policy import Policy
+from skyfold.radar.segments import Floats
+from skyfold.radar.spells import spell_numbers
+from skyfold.radar.tracks import Tracks
+
+ACTIONS = np.array(["log", "alert", "curtail"])
+_THRESHOLDS = np.arange(1, 21) / 20
+
+
+def decide_curtailment(
+    tracks: Tracks, predictions: pd.DataFrame, policy: Policy | None = None
+) -> pd.DataFrame:
+    """Each track's action, with its reasons. `predictions` has `track_id` and the classes."""
+    policy = policy or Policy()
+    by_id = predictions.set_index(predictions["track_id"].astype("str")).drop(columns="track_id")
+    return decide(measure_exposure(tracks, policy), by_id.select_dtypes("number"), policy)
+
+
+def decide(exposed: pd.DataFrame, probabilities: pd.DataFrame, policy: Policy) -> pd.DataFrame:
+    """As `decide_curtailment`, from two tables that are indexed by id."""
+    for repeated in probabilities.index[probabilities.index.duplicated()][:1]:
+        raise InputError(f"track {repeated} has more than one prediction")
+    probabilities = probabilities.reindex(exposed.index)
+    # A gap would compare as below every threshold, and the bird would only be logged.
+    whole = np.isclose(probabilities.sum(axis=1, skipna=False), 1, atol=0.01)
+    for track in exposed.index[~whole | (probabilities < 0).any(axis=1)][:1]:
+        raise InputError(f"track {track} has no class probabilities that add up to 1")
+    weighted = probabilities * policy.weights(list(probabilities))
+    risk = risk_of(weighted.to_numpy(), exposed["exposure"].to_numpy())
+    return exposed.assign(
+        main_concern=weighted.idxmax(axis=1),
+        protection=weighted.sum(axis=1),
+        risk=risk,
+        action=action_for(risk, policy),
+    )
+
+
+def risk_of(weighted: Floats, exposure: Floats | float) -> Floats:
+    """From probabilities times protection weights. Rounded, so that 0.1 + 0.2 meets 0.3."""
+    return np.asarray((weighted.sum(axis=1) * exposure).round(9))
+
+
+def action_for(risk: Floats, policy: Policy) -> NDArray[np.str_]:
+    return ACTIONS[np.digitize(risk, [policy.alert_from, policy.curtail_from])]
+
+
+def trade_off(decisions: pd.DataFrame, protected: pd.Series, policy: Policy) -> pd.DataFrame:
+    """What curtailing from each risk would have done, given which tracks were protected birds."""
+    tracks = decisions.assign(
+        at_risk=protected & (decisions["exposure"] > 0), end=decisions["end"] + policy.hold_s
+    )
+    current = {policy.alert_from: "alert", policy.curtail_from: "curtail"}
+    rows = []
+    for threshold in np.union1d(_THRESHOLDS, list(current)):
+        stops = tracks[tracks["risk"] >= threshold]
+        shutdowns = stops.groupby(spell_numbers(stops["start"], stops["end"]))
+        rows.append(
+            {
+                "threshold": threshold,
+                "current": current.get(threshold),
+                "protected_at_risk": tracks["at_risk"].sum(),
+                "protected_caught": stops["at_risk"].sum(),
+                "tracks_curtailed": len(stops),
+                "shutdowns": shutdowns.ngroups,
+                "false_shutdowns": (~shutdowns["at_risk"].any()).sum(),
+                "hours_curtailed": (shutdowns["end"].max() - shutdowns["start"].min()).sum() / 3600,
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,101 @@
+import numpy as np
+import pandas as pd
+import pytest
+from deployment.flights import flights, place
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skyfold.errors import InputError
+from skyfold.radar.curtailment import decide_curtailment, trade_off
+from skyfold.radar.policy import Policy
+
+
+def level(alt, seconds=10, east=0):
+    return [(0, east, 0, alt), (seconds, east, 100, alt)]
+
+
+def raptors(*chances):
+    ids, chances = list("abcdefgh")[: len(chances)], np.array(chances, float)
+    return pd.DataFrame({"track_id": ids, "Birds of Prey": chances, "Clutter": 1 - chances})
+
+
+def with_turbines(tmp_path, text):
+    (tmp_path / "turbines.csv").write_text(text)
+    return Policy(turbines=str(tmp_path / "turbines.csv"))
+
+
+def test_the_action_rises_with_the_chance_of_a_protected_bird():
+    predictions = raptors(0.14, 0.15, 0.29, 0.3)[::-1].assign(most_likely="Clutter", unusual=False)
+    decisions = decide_curtailment(flights(*[level(80)] * 4), predictions)
+    assert decisions["action"].to_dict() == {"a": "log", "b": "alert", "c": "alert", "d": "curtail"}
+
+
+def test_only_time_at_rotor_height_counts():
+    through_in_one_step = [(0, 0, 0, 0), (10, 0, 0, 460)]
+    tracks = flights(level(10), level(300), through_in_one_step, level(20, 0.6), [(0, 0, 0, 80)])
+    decisions = decide_curtailment(tracks, raptors(1, 1, 1, 1, 1))
+    assert decisions["rotor_seconds"].tolist() == pytest.approx([0, 0, 5, 0.6, 3])
+    assert decisions["action"].tolist() == ["log", "log", "curtail", "alert", "curtail"]
+
+
+def test_distance_is_to_the_nearest_turbine_while_at_rotor_height(tmp_path):
+    text = "turbine,lon,lat\nwest,{},{}\neast,{},{}\n".format(*place(0, 0), *place(5000, 0))
+    low_past_then_up = [(0, 0, 0, 5), (50, 2000, 0, 5), (60, 2000, 0, 80)]
+    tracks = flights(level(80, east=100), level(80, east=4100), low_past_then_up, level(5))
+    decisions = decide_curtailment(tracks, raptors(1, 1, 1, 1), with_turbines(tmp_path, text))
+    assert decisions["turbine"].tolist() == ["west", "east", "west", "west"]
+    assert decisions["distance_m"].tolist() == pytest.approx([100, 900, 2000, 0], abs=0.1)
+    assert decisions["risk"].tolist() == pytest.approx([1, 0.2, 0, 0], abs=1e-3)
+
+
+def test_a_class_without_a_weight_is_fully_protected():
+    tracks = flights(level(80))
+    predictions = pd.DataFrame({"track_id": ["a"], "Storks": 0.5, "Gulls": 0.5})
+    assert decide_curtailment(tracks, predictions)["risk"].item() == 0.55
+    policy = Policy(protection={"Storks": 0.2})
+    assert decide_curtailment(tracks, predictions, policy)["risk"].item() == 0.15
+
+
+@pytest.mark.parametrize(
+    "predictions",
+    [raptors(1), raptors(1, np.nan), raptors(1, 2), raptors(1, 1).assign(track_id="b")],
+)
+def test_a_track_without_one_sound_prediction_is_refused_not_logged(predictions):
+    with pytest.raises(InputError, match="track b has"):
+        decide_curtailment(flights(level(80), level(80)), predictions)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("lon,lat\n53.45,6.8\n", "turbines.csv: no turbine is within .* swapped"),
+        ("lon,lat\n6.8,53.45\n250000,607000\n", "turbines.csv, line 3: lon is 250000"),
+        ("lon,lat\n6.8,\n", "turbines.csv, line 2: column 'lat' is blank"),
+    ],
+)
+def test_bad_turbines_are_refused(text, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        decide_curtailment(flights(level(80)), raptors(1), with_turbines(tmp_path, text))
+
+
+def test_the_trade_off_by_hand():
+    # a and b share a shutdown from 0 to 360 s; c has its own; d is missed; e flies too low.
+    paths = [level(80, 60)] * 4 + [level(5, 60)]
+    tracks = flights(*paths, start=[0, 120, 1000, 2000, 3000])
+    decisions = decide_curtailment(tracks, raptors(0.9, 0.4, 0.5, 0.1, 1))
+    protected = pd.Series([True, False, False, True, True], decisions.index)
+    table = trade_off(decisions, protected, Policy()).set_index("threshold")
+    assert table.loc[0.3].tolist() == ["curtail", 2, 1, 3, 2, 1, 600 / 3600]
+    assert table.loc[0.1].tolist()[1:] == [2, 2, 4, 3, 1, 840 / 3600]
+    assert table.loc[1.0].tolist()[1:] == [2, 0, 0, 0, 0, 0]
+
+
+@given(st.lists(st.tuples(st.integers(0, 200), st.integers(1, 80)), min_size=1, max_size=8))
+def test_each_curtailed_second_counts_once(periods):
+    starts, lengths = zip(*periods, strict=True)
+    policy = Policy(hold_s=5, full_exposure_s=1)
+    tracks = flights(*(level(80, length) for length in lengths), start=starts)
+    decisions = decide_curtailment(tracks, raptors(*[1] * len(periods)), policy)
+    hours = trade_off(decisions, decisions["risk"] > 0, policy)["hours_curtailed"]
+    seconds = {second for start, length in periods for second in range(start, start + length + 5)}
+    assert hours.iloc[0] * 3600 == pytest.approx(len(seconds))

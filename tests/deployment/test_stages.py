@@ -1,0 +1,207 @@
+"""The optional stages, in one real run of two small tasks."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from projects import Project, plant_task
+
+from skyfold import InputError, Model
+from skyfold.demo.detections import simulate_detections
+from skyfold.demo.tracks import write_tracks
+from skyfold.radar.curtailment import decide_curtailment
+from skyfold.radar.policy import Policy
+from skyfold.workflow.layouts import tracks as aicup
+from skyfold.workflow.layouts.staging import Staging
+from skyfold.workflow.runner import Work
+from skyfold.workflow.stages.explain_rows import explain_rows
+from skyfold.workflow.stages.track_files import read_tracks
+
+pytestmark = pytest.mark.xdist_group("deployment")
+
+TRAINING_TRACKS, POLICY = 180, Policy(turbines="turbines.csv")
+RIDGE, TREES = {"penalty": 10}, {"trees": 10, "rate": 0.3}
+RECIPES = {
+    "birds": {
+        "features": ["trajectory"],
+        "models": {"ridge": RIDGE, "extra_trees": {"trees": 10}},
+        "two_stage": {"gate": {"kind": "ridge"}},
+        "final_calibration": "temperature",
+    },
+    "height": {
+        "features": ["columns"],
+        "models": {"ridge": RIDGE, "lightgbm": {**TREES, "trend": 100}},
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deployment")
+    write_tracks(folder / "radar", train=TRAINING_TRACKS, test=60, days=3)
+    labels = pd.read_csv(folder / "radar/train.csv")["bird_group"]
+    tracks = read_tracks(folder / "radar/train.csv")
+    detections = simulate_detections(tracks, labels, clock_s=0.5, pointing_deg=0.5)
+    detections.to_csv(folder / "detections.csv", index=False)
+    (folder / "turbines.csv").write_text("lon,lat\n6.8,53.45\n6.81,53.45\n")
+    tasks = {
+        "birds": {
+            "layout": "aicup",
+            "data": "radar",
+            "explain": {"ids": [5, 200], "borderline": 3},
+            "curtail": {"turbines": "turbines.csv"},
+            "cameras": {"detections": "detections.csv", "tracks": "radar/train.csv"},
+        },
+        "height": plant_task(folder, explain={"ids": ["00007", "10003"], "top": 2}),
+    }
+    for name, recipe in RECIPES.items():
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(recipe))
+        tasks[name] |= {"recipe": f"{name}.yaml", "schemes": ["day"], "folds": 2}
+    (folder / "config.yaml").write_text(yaml.safe_dump({"tasks": tasks}))
+    project = Project(folder)
+    project.run("explain", "curtail", "label", "--cores", "1")
+    return project
+
+
+@pytest.fixture(autouse=True)
+def inside(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+
+
+def read(name):
+    return pd.read_csv(f"results/{name}.csv", dtype={"id": "str", "track_id": "str"})
+
+
+def features(task):
+    return pd.concat(
+        pd.read_parquet(f"results/{task}/features/{s}.parquet") for s in ("train", "test")
+    )
+
+
+def sums(attributions):
+    blocks = attributions.groupby(["id", "output", "adds_up_to"])
+    assert blocks["contribution"].sum().tolist() == pytest.approx(blocks["total"].first().tolist())
+    return blocks["contribution"].sum()
+
+
+def test_attributions_of_a_number_add_up_to_the_submission():
+    attributions = read("height/explanations/attributions")
+    submitted = Model("results/height/model").predict("test.csv").set_index("plant")["height"]
+    assert sums(attributions)["10003", "height", "height"] == pytest.approx(submitted["10003"])
+    block = attributions[attributions["split"] == "train"]
+    assert block["feature"].iloc[[0, -1]].tolist() == ["(base)", "(other features)"]
+    assert set(block["blend_share"]) == {1}
+
+
+def test_attributions_say_what_they_add_up_to_and_what_they_leave_out():
+    attributions, model = read("birds/explanations/attributions"), Model("results/birds/model")
+    assert {"5", "200"} <= set(attributions["id"])
+    left_out = attributions[attributions["feature"] == "(not attributed)"]
+    assert left_out[["models", "blend_share"]].iloc[0].tolist() == ["extra_trees", 0.5]
+    table, classes = features("birds"), model.description.classes
+    gate, rest = (
+        pd.DataFrame(model.members[name][0].predict(table), table.index, classes)
+        for name in ("_gate", "ridge")
+    )
+    logs, totals = np.log(rest.loc[:, rest.any()]), sums(attributions)
+    assert totals.index.get_level_values("adds_up_to").nunique() == 2
+    for (track, output, scale), total in totals.items():
+        if scale == "half the log odds in stage 1":
+            assert 1 / (1 + np.exp(-2 * total)) == pytest.approx(gate.loc[track, output])
+        else:
+            assert total == pytest.approx(logs.loc[track, output] - logs.loc[track].mean())
+
+
+def changed_rows(changes):
+    """For each counterfactual, its first line and the shipped model's prediction after it."""
+    model, table = Model("results/birds/model"), features("birds")
+    assert changes["id"].nunique() >= 3
+    for name, lines in changes.groupby("id"):
+        row = table.loc[[name]]
+        for feature, value in zip(lines["feature"], lines["new_value"], strict=True):
+            row[feature] = np.float32(value)
+            assert row[feature].isin(table[feature][:TRAINING_TRACKS]).all()
+        assert lines["decision"].iloc[0] != lines["new_decision"].iloc[0]
+        yield lines.iloc[0], pd.DataFrame(model.outputs(row), columns=model.description.classes)
+
+
+def test_counterfactuals_flip_the_action_with_real_values():
+    for line, predicted in changed_rows(read("birds/explanations/counterfactuals")):
+        tracks = read_tracks(f"radar/{line['split']}.csv")
+        at = tracks.summary["id"].tolist().index(line["id"])
+        predicted["track_id"] = line["id"]
+        decision = decide_curtailment(tracks.slice(at, at + 1), predicted, POLICY)
+        assert decision["action"].item() == line["new_decision"]
+
+
+def explain_without_a_policy(output, **asked):
+    folder = Path("results/birds")
+    inputs = {"model": folder / "model", "tables": {"train": folder / "features/train.parquet"}}
+    explain_rows(Work(folder, inputs, [output], {"explain": asked, "curtail": None}))
+
+
+def test_without_a_policy_counterfactuals_flip_the_most_likely_class(tmp_path):
+    explain_without_a_policy(tmp_path / "out", borderline=3, margin=1)
+    changes = pd.read_csv(tmp_path / "out/counterfactuals.csv", dtype={"id": "str"})
+    for line, predicted in changed_rows(changes):
+        assert predicted.idxmax(axis=1).item() == line["new_decision"]
+
+
+def test_an_unknown_id_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no training or test row has the id '999'"):
+        explain_without_a_policy(tmp_path / "out", ids=[5, 999])
+
+
+@pytest.mark.parametrize(("split", "file"), [("test", "decisions"), ("train", "held_out")])
+def test_test_tracks_use_the_model_and_training_tracks_held_out_predictions(split, file):
+    predictions = pd.read_parquet("results/birds/oof.parquet")
+    if split == "test":
+        predictions = Model("results/birds/model").predict("radar/test.csv")
+    expected = decide_curtailment(read_tracks(f"radar/{split}.csv"), predictions, POLICY)
+    written = read(f"birds/curtailment/{file}")
+    assert written["risk"].tolist() == pytest.approx(expected["risk"].tolist(), abs=1e-6)
+    assert written["action"].tolist() == expected["action"].tolist()
+
+
+def test_the_thresholds_count_the_held_out_decisions():
+    tracks = read("birds/curtailment/held_out").query("exposure > 0")
+    actions = tracks[tracks["true_class"].isin(["Birds of Prey", "Geese", "Waders"])]["action"]
+    current = read("birds/curtailment/thresholds").set_index("current").loc["curtail"]
+    assert current["protected_at_risk"] == len(actions)
+    assert current["protected_caught"] == (actions == "curtail").sum() > 0
+
+
+def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_path):
+    folder = project.folder / "results/birds/labelled"
+    rows = aicup.read(folder, Staging(tmp_path, None)).splits["train"]
+    truth = pd.read_csv("radar/train.csv", dtype="str").set_index("track_id")["bird_group"]
+    assert (rows.labels["label"].array == truth[rows.rows["id"]].array).mean() > 0.95
+    assert 9 < rows.labels["group"].nunique() < len(rows.rows)
+
+    before, after = (
+        read_tracks(path).to_arrow() for path in ("radar/train.csv", folder / "train.csv")
+    )
+    assert after.equals(before.take(rows.rows["id"].astype(int).to_numpy()))
+
+    counts = json.loads((folder / "counts.json").read_text())
+    assert counts["labelled"] == len(rows.rows) > 90
+    assert counts["detections"]["ambiguous"] > 0
+    assert sum(counts["detections"].values()) == len(pd.read_csv("detections.csv"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("height.curtail=true", "curtail: needs raw tracks"),
+        ("height.explain.ids=[]", "explain: name the rows"),
+        ("height.use=[kernel]", "explain: needs one of ridge"),
+        ("birds.curtail.protection.Gull=1", "did you mean 'Gulls'"),
+        ("birds.curtail.alert_from=0.5", "must be below 'curtail_from'"),
+        ("birds.final_calibration=none", "needs calibrated probabilities"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_job(project, setting, message):
+    assert message in project.refusal("--set", f"tasks.{setting}")
