@@ -14,3 +14,20 @@ rule write_manifest:
         command=plan.arguments("write_manifest"),
     shell:
         "{params.command:q} > {log:q}"
+
+
+rule write_report:
+    """One page of scores, errors and explanations, which opens offline."""
+    input:
+        plan.inputs("write_report"),
+    output:
+        report(plan.task + "/report.html", category="Reports", labels={"task": "{task}"}),
+    log:
+        plan.log("write_report"),
+    threads: 1
+    resources:
+        **plan.resources("write_report"),
+    params:
+        command=plan.arguments("write_report"),
+    shell:
+        "{params.command:q} > {log:q}"

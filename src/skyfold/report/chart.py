@@ -1,0 +1,80 @@
+"""Small charts as SVG paths. The browser sets their text, so every alphabet has a font."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skyfold.learn.arrays import Array
+from skyfold.report.selection import spaced
+
+MOST_LINE_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, label: str, *values: ArrayLike) -> Self:
+        known = np.hstack([np.ravel(part) for part in values])
+        low, high = float(np.nanmin(known)), float(np.nanmax(known))
+        margin = 0.03 * (high - low) or 0.1 * abs(high) or 1.0
+        return cls(label, low - margin, high + margin)
+
+    def pixels(self, values: ArrayLike, length: int) -> Array:
+        return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low) * length)
+
+    def ticks(self, length: int) -> list[tuple[float, str]]:
+        """Round values, each as its place and its text. Long ones are further apart."""
+        reach, size = self.high - self.low, max(abs(self.low), abs(self.high))
+        digits = np.log10(max(size, 1) / min(reach, 1))
+        least = reach * max(36, length / 10, 7 * min(digits + 3, 9)) / length
+        steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 2.5, 5, 10])
+        step = steps[steps >= least][0]
+        values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step + 0.0
+        texts = [
+            f"{v:.4g}" if abs(v) >= 1e6 and step >= abs(v) / 100 else f"{v:.9g}" for v in values
+        ]
+        return list(zip(self.pixels(values, length).round(1).tolist(), texts, strict=True))
+
+
+@dataclass
+class Chart:
+    x: Axis
+    y: Axis
+    width: int = 280
+    height: int = 160
+    paths: list[tuple[str, str]] = field(default_factory=list)
+    """The CSS classes and the commands of each."""
+
+    def line(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
+        points = self._points(x, y)
+        kept = [points[at] for at in spaced(len(points), MOST_LINE_POINTS)]
+        return (
+            self._add(f"line {style}", "M" + " ".join(kept)) if kept[1:] else self.dots(x, y, style)
+        )
+
+    def dots(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
+        return self._add(f"dots {style}", "".join(f"M{point}h0" for point in self._points(x, y)))
+
+    def band(self, x: Array, lower: Array, upper: Array, style: str) -> Self:
+        at = spaced(len(x), MOST_LINE_POINTS)
+        outline = self._points(x[at], lower[at]) + self._points(x[at], upper[at])[::-1]
+        return self._add(f"band {style}", "M" + " ".join(outline) + "Z")
+
+    def diagonal(self) -> Self:
+        ends = [self.x.low, self.x.high]
+        return self.line(ends, ends, "guide")
+
+    def _points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
+        across, down = self.x.pixels(x, self.width), self.height - self.y.pixels(y, self.height)
+        pairs = np.column_stack([across, down])
+        return [f"{a:.1f},{b:.1f}" for a, b in pairs[np.isfinite(pairs).all(axis=1)].tolist()]
+
+    def _add(self, style: str, commands: str) -> Self:
+        self.paths.append((style, commands))
+        return self

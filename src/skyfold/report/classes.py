@@ -1,0 +1,57 @@
+"""Precision against recall, and reliability, class by class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import precision_recall_curve
+
+from skyfold.learn.arrays import Array
+from skyfold.report.chart import Axis, Chart
+from skyfold.report.selection import spaced
+
+MOST_CLASSES = 18
+BINS = 8
+SMALLEST_BIN = 5
+
+
+@dataclass(frozen=True)
+class ClassCurves:
+    label: int
+    precision_recall: Chart
+    reliability: Chart
+
+
+def class_curves(y: Array, predicted: Array, precisions: list[float | None]) -> list[ClassCurves]:
+    """From the highest average precision to the lowest, at even steps if there are many."""
+    ranked = pd.Series(precisions, dtype=float).dropna().sort_values(ascending=False, kind="stable")
+    return [
+        ClassCurves(
+            label,
+            _precision_recall(y == label, predicted[:, label]),
+            _reliability(y == label, predicted[:, label]),
+        )
+        for label in ranked.index[spaced(len(ranked), MOST_CLASSES)].tolist()
+    ]
+
+
+def _precision_recall(truth: Array, chance: Array) -> Chart:
+    precision, recall, _ = precision_recall_curve(truth, chance, drop_intermediate=True)
+    # Steps, as average precision counts them: straight lines between thresholds would flatter.
+    chart = _shares("Recall", "Precision").line([0, 1], [truth.mean()] * 2, "guide")
+    return chart.line(recall.repeat(2)[1:-1], precision[:-1].repeat(2), "model")
+
+
+def _reliability(truth: Array, chance: Array) -> Chart:
+    bins = pd.DataFrame({"said": chance, "seen": truth}).groupby(
+        np.minimum(chance * BINS // 1, BINS - 1)
+    )
+    means = bins.mean()[bins.size() >= SMALLEST_BIN]
+    chart = _shares("Predicted probability", "Observed share").diagonal()
+    return chart.line(means["said"], means["seen"], "model").dots(
+        means["said"], means["seen"], "model"
+    )
+
+
+def _shares(x: str, y: str) -> Chart:
+    return Chart(Axis(x, 0, 1), Axis(y, 0, 1), 200, 150)

@@ -1,0 +1,23 @@
+"""Filling the page's templates."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def render_page(content: Mapping[str, Any]) -> str:
+    """All text is escaped, and no template marks any as safe."""
+    environment = Environment(
+        loader=PackageLoader("skyfold.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"fixed": _fixed, "commas": "{:,}".format}
+    return environment.get_template("page.html").render(content)
+
+
+def _fixed(value: float | None, pattern: str = ".2f") -> str:
+    return "–" if value is None or value != value else format(value, pattern)

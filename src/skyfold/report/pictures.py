@@ -1,0 +1,64 @@
+"""A frame, its coldness map and its centre, as images to embed."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from skyfold.cyclone.centre import Centre, locate
+from skyfold.cyclone.frames import read_colour, read_grey
+from skyfold.cyclone.units import COLDEST, KM_PER_PIXEL, NO_DATA
+from skyfold.learn.arrays import Array
+
+SIDE = 360
+CLOSE_UP_KM = 480
+_MARK = (255, 110, 20)
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Each image is a data URI."""
+
+    frame: str
+    coldness: str
+    centre: str
+    eye_km: float
+    """The eye's diameter; 0 where none was found."""
+
+
+def frame_pictures(path: Path, colour: bool, coldness: Array, kelvin: Array) -> Pictures:
+    frame = read_colour(path)[..., :3] if colour else read_grey(path)
+    levels = cv2.convertScaleAbs(coldness, alpha=255 / COLDEST)
+    centre = locate(kelvin)
+    return Pictures(
+        _embedded(Image.fromarray(frame)),
+        _embedded(Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA)[..., ::-1])),
+        _embedded(_close_up(kelvin, centre)),
+        2 * centre.eye_radius * KM_PER_PIXEL,
+    )
+
+
+def _close_up(kelvin: Array, centre: Centre) -> Image.Image:
+    reach = round(CLOSE_UP_KM / KM_PER_PIXEL / 2)
+    x, y = round(centre.x), round(centre.y)
+    patch = Image.fromarray(kelvin).crop((x - reach, y - reach, x + reach + 1, y + reach + 1))
+    patch = ImageOps.autocontrast(patch, ignore=NO_DATA)
+    image = patch.resize((SIDE, SIDE), Image.Resampling.BICUBIC).convert("RGB")
+    draw, middle = ImageDraw.Draw(image), np.full(2, SIDE / 2)
+    if centre.eye_radius:
+        draw.circle(middle.tolist(), centre.eye_radius * SIDE / patch.width + 2, None, _MARK, 3)
+    else:
+        for arm in 12 * np.eye(2):
+            draw.line([*(middle - arm), *(middle + arm)], _MARK, 3)
+    return image
+
+
+def _embedded(image: Image.Image) -> str:
+    image.thumbnail((2 * SIDE, SIDE))
+    buffer = BytesIO()
+    image.save(buffer, "JPEG", quality=72)
+    return "data:image/jpeg;base64," + b64encode(buffer.getvalue()).decode()

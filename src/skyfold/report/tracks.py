@@ -1,0 +1,42 @@
+"""Sample tracks of a class, from above and in height."""
+
+import numpy as np
+
+from skyfold.learn.arrays import Array
+from skyfold.radar.tracks import Tracks
+from skyfold.report.chart import Axis, Chart
+from skyfold.report.selection import sampled
+
+TRACKS_PER_CLASS = 6
+WIDTH, HEIGHT = 200, 150
+
+
+def sample_of_class(y: Array, label: int) -> Array:
+    rows = np.flatnonzero(y == label)
+    return np.asarray(rows[sampled(len(rows), TRACKS_PER_CLASS)])
+
+
+def track_charts(tracks: Tracks, right: Array) -> list[Chart]:
+    """`right` says which tracks were given their own class."""
+    points = tracks.points
+    east, north = ((m - points.spread(points.first(m))) / 1000 for m in tracks.ground_metres)
+    # A kilometre is as long across as it is up, so that turns keep their shape.
+    reach = 0.53 * max(np.ptp(east) * HEIGHT / WIDTH, np.ptp(north), 0.01)
+    above = Chart(
+        _centred("East (km)", east, reach * WIDTH / HEIGHT),
+        _centred("North (km)", north, reach),
+        WIDTH,
+        HEIGHT,
+    )
+    heights = Axis.around("Altitude (m)", tracks.alt, 0)
+    side = Chart(Axis.around("Seconds", tracks.seconds), heights, WIDTH, HEIGHT)
+    for start, stop, is_right in zip(tracks.offsets[:-1], tracks.offsets[1:], right, strict=True):
+        style, own = "model" if is_right else "wrong", slice(start, stop)
+        above.line(east[own], north[own], style)
+        side.line(tracks.seconds[own], tracks.alt[own], style)
+    return [above.dots([0], [0], "label"), side]
+
+
+def _centred(label: str, values: Array, reach: float) -> Axis:
+    middle = (values.min() + values.max()) / 2
+    return Axis(label, middle - reach, middle + reach)

@@ -1,0 +1,191 @@
+"""The reports of one run with four unlike tasks, as a browser shows them."""
+
+import json
+import shutil
+import zipfile
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from projects import ROOT, Project, plant_table, plant_task
+from report.browser import open_page
+from sklearn.metrics import precision_recall_fscore_support
+
+from skyfold.demo.storms import write_grey_storms
+from skyfold.demo.tracks import write_tracks
+from skyfold.workflow.simulation import MARKER
+from skyfold.workflow.wording import number
+
+pytestmark = pytest.mark.xdist_group("report")
+
+SCRIPT, IMAGE = "<script>ran=1</script>", '"><img src=absent.png onerror="ran=1">'
+ODD_NAMES = [SCRIPT, IMAGE, "$x$", "_a", "海鸥", "{{ 7 * 7 }}", "long" * 60]
+ODD_TASK = "_鳥 task"
+TASKS = ["storms", "birds", "plants", ODD_TASK]
+RIDGE = {"use": ["ridge"], "models": {"ridge": {}}, "folds": 3, "finer_folds": 2}
+
+
+def odd_task(folder):
+    """Forty classes and independent rows, with gaps, awkward names and no test set."""
+    random = np.random.default_rng(0)
+    label = np.r_[np.arange(400) % 40, np.arange(70) % len(ODD_NAMES)]
+    table = pd.DataFrame({name: label + random.normal(0, 2, len(label)) for name in ODD_NAMES[:6]})
+    table = table.mask(random.random(table.shape) < 0.1).assign(id=range(len(label)))
+    table["<b>kind</b>"] = np.array([*ODD_NAMES, *(f"kind {n}" for n in range(33))])[label]
+    table.to_csv(folder / "odd.csv", index=False)
+    return {"layout": "table", "train": "odd.csv", "id": "id", "target": "<b>kind</b>", **RIDGE}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    write_grey_storms(folder / "storms", storms=3, frames_per_storm=10)
+    (folder / "storms" / MARKER).touch()
+    write_tracks(folder / "birds", train=150, test=0, days=3)
+    plants = plant_task(folder, **RIDGE, variants={SCRIPT: {"models": {"ridge": {"penalty": 500}}}})
+    test = plant_table(60, 1, seed=1).drop(columns="height")
+    test.assign(water=test["water"] + 10, soil=SCRIPT).to_csv(folder / "test.csv", index=False)
+    tasks = {
+        "storms": {"layout": "nasa", "data": "storms", "features": ["dvorak"], **RIDGE},
+        "birds": {"layout": "aicup", "data": "birds", "features": ["trajectory"], **RIDGE},
+        "plants": plants,
+        ODD_TASK: odd_task(folder),
+    }
+    (folder / "config.yaml").write_text(yaml.safe_dump({"keep_maps": False, "tasks": tasks}))
+    project = Project(folder)
+    project.run()
+    return project
+
+
+@pytest.fixture(scope="module")
+def results(project):
+    return project.folder / "results"
+
+
+@pytest.fixture(scope="module")
+def page(results):
+    return cache(lambda task: open_page(results / task / "report.html"))
+
+
+def metrics_of(results, task):
+    return json.loads((results / task / "metrics.json").read_text())
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_page_draws_itself_with_no_request_and_no_script(page, results, task):
+    found = page(task)
+    assert (found["requests"], found["ran"], found["brokenLinks"]) == ([], False, [])
+    assert found["heading"] == task
+    assert not found["overflows"]
+    charts = [chart for section in found["sections"].values() for chart in section["charts"]]
+    assert charts and all(charts)
+    assert (results / task / "report.html").stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_first_screen_says_how_good_how_sure_and_how_leaky(page, results, task):
+    metrics, answers = metrics_of(results, task), page(task)["sections"]["answers"]
+    headline, metric = metrics["headline"], metrics["headline"]["metric"]
+    finest = list(metrics["schemes"].values())[-1]["ensemble"][metric]["value"]
+    gap = number(abs(finest - headline["value"]), metric) if task != ODD_TASK else "Not measured"
+    scores = [number(value, metric) for value in (headline["value"], *headline["interval"])]
+    for text in (*scores, gap, *metrics["notes"]):
+        assert text in answers["text"]
+    assert answers["bottom"] < 720
+
+
+def test_simulated_data_is_called_simulated_beside_every_score(page):
+    for name, section in page("storms")["sections"].items():
+        assert ("simulated" in section["text"]) == (name not in ("importance", "drift", "flow"))
+    assert not any(
+        "simulated" in section["text"] for section in page("plants")["sections"].values()
+    )
+
+
+def test_users_text_stays_text(page):
+    sections = page(ODD_TASK)["sections"]
+    assert set(ODD_NAMES) <= {row[0] for row in sections["confusion"]["rows"]}
+    assert set(ODD_NAMES[:6]) <= {row[0] for row in sections["importance"]["rows"]}
+    assert [row[0] for row in page("plants")["sections"]["variants"]["rows"]][1:] == [
+        "default",
+        SCRIPT,
+    ]
+
+
+def test_storms_show_curves_and_frames_though_no_map_was_kept(page, results):
+    assert not list((results / "storms").glob("maps/*"))
+    sections = page("storms")["sections"]
+    assert len(sections["intensity"]["charts"]) == 3 + 1
+    assert len(sections["cases"]["images"]) == 6 * 3 and min(sections["cases"]["images"]) > 100
+    rows = pd.read_parquet(results / "storms" / "folds.parquet").set_index("id")
+    errors = pd.read_parquet(results / "storms" / "oof.parquet").set_index("image_id")["wind_speed"]
+    errors = (errors - rows["y"]).abs()
+    worst, best = sections["cases"]["text"].split("\nBest\n")
+    assert errors.idxmax() in worst and errors.idxmin() in best
+    by_storm = ((errors**2).groupby(rows["storm"]).mean() ** 0.5).sort_values(ascending=False)
+    assert [row[::2] for row in sections["units"]["rows"][1:]] == [
+        [storm, number(rmse)] for storm, rmse in by_storm.items()
+    ]
+
+
+def test_birds_show_curves_tracks_and_the_scores_that_scikit_learn_gives(page, results):
+    sections = page("birds")["sections"]
+    assert len(sections["classes"]["charts"]) == 9 * 4
+    assert "no test set" in sections["drift"]["text"]
+    chances = pd.read_parquet(results / "birds" / "oof.parquet").set_index("track_id")
+    labels = pd.read_parquet(results / "birds" / "folds.parquet")["label"]
+    expected = precision_recall_fscore_support(
+        labels, chances.idxmax(axis=1), labels=chances.columns, zero_division=np.nan
+    )
+    assert [row[2:5] for row in sections["confusion"]["rows"][-9:]] == [
+        [f"{value:.2f}".replace("nan", "–") for value in line]
+        for line in zip(*expected[:3], strict=True)
+    ]
+
+
+def test_a_matrix_of_many_classes_merges_the_rare_ones_and_loses_no_row(page):
+    matrix = page(ODD_TASK)["sections"]["confusion"]["rows"][1:18]
+    assert matrix[-1][0] == "24 rarer classes"
+    assert sum(int(cell or 0) for row in matrix for cell in row[1:]) == 470
+
+
+def test_the_features_that_matter_and_those_that_shifted_come_first(page):
+    sections = page("plants")["sections"]
+    assert [row[0] for row in sections["importance"]["rows"][1:]] == [
+        "light",
+        "water",
+        "soil",
+        "noise",
+    ]
+    shifted = {row[0].split()[0]: row[1] for row in sections["drift"]["rows"][1:3]}
+    assert shifted == {"water": "1.00", "soil": "1.00"}
+    assert SCRIPT in sections["drift"]["text"]
+
+
+def test_run_times_are_those_of_the_receipts(page, results):
+    receipts = (results / "plants" / ".state" / "receipts" / "fit_model").rglob("*.json")
+    seconds = [json.loads(path.read_text())["seconds"] for path in receipts]
+    stages = {row[0]: row[1:3] for row in page("plants")["sections"]["flow"]["rows"][1:]}
+    assert stages["oof"] == [str(len(seconds)), f"{sum(seconds):.1f}"]
+    assert "maps" not in stages
+
+
+def test_an_edit_to_a_template_makes_the_report_due_and_nothing_else(project, tmp_path):
+    for name in ("src", "scripts", "config"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    with (tmp_path / "src/skyfold/report/templates/style.css").open("a") as style:
+        style.write("h1 { color: red; }\n")
+    edited = Project(project.folder, {"PYTHONPATH": str(tmp_path / "src")})
+    reasons = {
+        line.strip() for line in edited.run("--dry-run").stdout.splitlines() if line[0] == " "
+    }
+    assert reasons == {"report: write report, because the page's template changed"}
+
+
+def test_snakemake_gathers_the_pages_in_its_own_report(project):
+    project.snakemake("--report", "gathered.zip")
+    with zipfile.ZipFile(project.folder / "gathered.zip") as archive:
+        pages = [name for name in archive.namelist() if "/data/" in name and name.endswith(".html")]
+    assert len(pages) == len(TASKS)
