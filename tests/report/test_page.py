@@ -147,7 +147,7 @@ def test_birds_show_curves_tracks_and_the_scores_that_scikit_learn_gives(page, r
 
 def test_a_matrix_of_many_classes_merges_the_rare_ones_and_loses_no_row(page):
     matrix = page(ODD_TASK)["sections"]["confusion"]["rows"][1:18]
-    assert matrix[-1][0] == "24 rarer classes"
+    assert matrix[-1][0] == "24 others"
     assert sum(int(cell or 0) for row in matrix for cell in row[1:]) == 470
 
 

@@ -36,9 +36,7 @@ class Axis:
         steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 2.5, 5, 10])
         step = steps[steps >= least][0]
         values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step + 0.0
-        texts = [
-            f"{v:.4g}" if abs(v) >= 1e6 and step >= abs(v) / 100 else f"{v:.9g}" for v in values
-        ]
+        texts = [f"{value:,.9g}" for value in values]
         return list(zip(self.pixels(values, length).round(1).tolist(), texts, strict=True))
 
 
@@ -52,11 +50,11 @@ class Chart:
     """The CSS classes and the commands of each."""
 
     def line(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
-        points = self._points(x, y)
-        kept = [points[at] for at in spaced(len(points), MOST_LINE_POINTS)]
-        return (
-            self._add(f"line {style}", "M" + " ".join(kept)) if kept[1:] else self.dots(x, y, style)
-        )
+        x, y = np.asarray(x), np.asarray(y)
+        at = spaced(len(x), MOST_LINE_POINTS)
+        if len(points := self._points(x[at], y[at])) < 2:
+            return self.dots(x, y, style)
+        return self._add(f"line {style}", "M" + " ".join(points))
 
     def dots(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
         return self._add(f"dots {style}", "".join(f"M{point}h0" for point in self._points(x, y)))

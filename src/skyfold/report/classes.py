@@ -43,14 +43,19 @@ def _precision_recall(truth: Array, chance: Array) -> Chart:
 
 
 def _reliability(truth: Array, chance: Array) -> Chart:
-    bins = pd.DataFrame({"said": chance, "seen": truth}).groupby(
-        np.minimum(chance * BINS // 1, BINS - 1)
-    )
-    means = bins.mean()[bins.size() >= SMALLEST_BIN]
+    means = pd.DataFrame({"said": chance, "seen": truth}).groupby(_bins(chance)).mean()
     chart = _shares("Predicted probability", "Observed share").diagonal()
     return chart.line(means["said"], means["seen"], "model").dots(
         means["said"], means["seen"], "model"
     )
+
+
+def _bins(chance: Array) -> Array:
+    """Of equal width, but one with too few rows joins the bin below."""
+    bins = np.minimum(chance * BINS, BINS - 1).astype(int)
+    for level in range(BINS - 1, 0, -1):
+        bins -= (bins == level) & (np.count_nonzero(bins == level) < SMALLEST_BIN)
+    return np.asarray(bins)
 
 
 def _shares(x: str, y: str) -> Chart:

@@ -27,18 +27,18 @@ from skyfold.workflow.stages.report_timing import timed_stages
 
 DRIFT_ROWS = 10_000
 EXPLAINED_ROWS = 100
+MOST_RESAMPLED_CELLS = 500_000
 
 
 def write_report(work: Work) -> None:
     files, metrics = work.inputs, read_json(work.inputs["metrics"])
     about, members = read_model(files["model"])
     rows, classify = pd.read_parquet(files["folds"]), bool(about.description.classes)
-    headline, *finer = metrics["schemes"]
+    headline, finest = (list(metrics["schemes"])[at] for at in (0, -1))
     with np.load(files["held_out"]) as stored:
-        predicted = {scheme: stored[f"{scheme} ensemble"] for scheme in metrics["schemes"]}
+        predicted = {scheme: stored[f"{scheme} ensemble"] for scheme in {headline, finest}}
         bounds = stored.get(f"{headline} bounds")
-    y, held_out = rows["y"].to_numpy(), predicted[headline]
-    units = pd.factorize(rows[f"{headline}_unit"], sort=True)[0]
+    held_out = predicted[headline]
     weights = dict(zip(about.roles, about.head["blend"]["weights"], strict=True))
     used = {name: Member.load(s[0]) for name, s in members.items() if s and weights.get(name, 1)}
     train = _sample_features(files["train"], about.sets)
@@ -50,7 +50,7 @@ def write_report(work: Work) -> None:
         "manifest": read_json(files["manifest"]),
         "metrics": metrics,
         "weights": weights,
-        "gaps": {s: paired_difference(y, predicted[s], held_out, classify, units) for s in finer},
+        "gap": finest != headline and _gap(rows, headline, predicted[finest], held_out, classify),
         "units": metrics.get("per_unit")
         or _per_fold(rows, held_out, metrics["headline"], classify),
         "variants": files["variants"] and _variants(files["variants"]),
@@ -69,6 +69,18 @@ def _sample_features(path: Path, sets: list[str]) -> pd.DataFrame:
     at = sampled(table.count_rows(), DRIFT_ROWS)
     sample = table.take(at, columns=columns, batch_readahead=0, use_threads=False)
     return sample.replace_schema_metadata().to_pandas()
+
+
+def _gap(
+    rows: pd.DataFrame, scheme: str, leaky: Array, held_out: Array, classify: bool
+) -> dict[str, Any]:
+    """How a leakier split changes the score. On large data, an interval would take minutes."""
+    y = rows["y"].to_numpy()
+    if held_out.size > MOST_RESAMPLED_CELLS:
+        change = headline_score(y, leaky, classify) - headline_score(y, held_out, classify)
+        return {"value": change, "interval": None}
+    units = pd.factorize(rows[f"{scheme}_unit"], sort=True)[0]
+    return paired_difference(y, leaky, held_out, classify, units)
 
 
 def _per_fold(
