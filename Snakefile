@@ -28,6 +28,7 @@ include: "rules/oof.smk"
 include: "rules/calibrate.smk"
 include: "rules/ensemble.smk"
 include: "rules/submit.smk"
+include: "rules/deployment.smk"
 include: "rules/report.smk"
 
 

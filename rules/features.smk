@@ -74,6 +74,7 @@ rule join_features:
         plan.inputs("join_features"),
     output:
         plan.task + "/features/{name}.parquet",
+        plan.task + "/places/{name}.parquet",
     log:
         plan.log("join_features", "{name}"),
     threads: 1

@@ -14,7 +14,7 @@ def test_class_scores_match_scikit_learn_with_ties_and_weights(seed):
     predicted = random.integers(1, 5, (len(y), 3)).astype(float)
     predicted /= predicted.sum(axis=1, keepdims=True)
     weights = np.r_[1, 1, 1, random.integers(0, 3, size=40)]
-    ours = measure(y, predicted, True, weights[None].astype(float))
+    ours = measure(y, predicted, True, np.arange(len(y)), weights[None].astype(float))
     theirs = average_precision_score(np.eye(3)[y], predicted, sample_weight=weights)
     assert ours["map"][0] == pytest.approx(theirs)
     assert ours["log_loss"][0] == pytest.approx(log_loss(y, predicted, sample_weight=weights))

@@ -5,10 +5,10 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import log_loss
 
 from skyfold.learn.blending import apply_blend, fit_blend
-from skyfold.learn.calibration import calibrate, fit_calibrator
+from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.crossfit import cross_fit
 from skyfold.learn.models.base import softmax
-from skyfold.learn.stacking import HeldOut, fit_calibrators, running_median
+from skyfold.learn.stacking import HeldOut, Scene, fit_calibrators, running_median
 
 
 def overconfident(rows=600, models=2, seed=0):
@@ -22,22 +22,25 @@ def overconfident(rows=600, models=2, seed=0):
 def fitted(held_out, method, calibration="none"):
     members = list(range(len(held_out.predicted)))
     settings = {"method": method, "calibration": calibration, "members": members, "smooth": 1}
-    rows = pd.DataFrame(index=range(len(held_out.y)))
+    settings["adapt"] = held_out.classify
+    # A consensus that mixes all rows it is given, so that any leak between folds shows.
+    mix = (lambda p, _: (p + p.mean(axis=0)) / 2) if held_out.classify else None
+    rows = Scene(pd.DataFrame({"time": np.zeros(len(held_out.y))}), mix)
     return cross_fit(held_out, fit_calibrators(calibration, held_out), settings, rows)[1]
 
 
-@pytest.mark.parametrize("method", ["per_class", "temperature"])
+@pytest.mark.parametrize("method", ["per_class", "temperature", "prior"])
 def test_calibration_mends_overconfidence_on_new_rows(method):
     (old,), old_y = overconfident(models=1)
     (new,), new_y = overconfident(models=1, seed=1)
-    mended = calibrate(fit_calibrator(method, old, old_y), new)
+    mended = calibrate(fit_calibrator(method, old, old_y, old_y * 0), new)
     assert mended.sum(axis=1) == pytest.approx(1)
     assert log_loss(new_y, mended) < 0.85 * log_loss(new_y, new)
 
 
 def test_rare_classes_get_platt_and_common_ones_isotonic():
     (predicted,), y = overconfident(models=1)
-    common, _, rare = fit_calibrator("per_class", predicted, y)["curves"]
+    common, _, rare = fit_calibrator("per_class", predicted, y, y * 0)["curves"]
     assert (y == 2).sum() < 100 <= (y == 0).sum()
     assert 0 < rare["slope"] < 1
     theirs = IsotonicRegression().fit_transform(predicted[:, 0], y == 0)
@@ -48,7 +51,7 @@ def test_calibration_never_turns_a_ranking_around():
     y = np.repeat([0, 1], 50)
     wrong = np.where(np.eye(2)[y], 0.4, 0.6)
     for method in ("per_class", "temperature"):
-        mended = calibrate(fit_calibrator(method, wrong, y), wrong)
+        mended = calibrate(fit_calibrator(method, wrong, y, y * 0), wrong)
         assert mended[0, 0] <= mended[-1, 0] + 1e-9
 
 
@@ -91,6 +94,13 @@ def test_intervals_cover_four_in_five_of_small_and_large_values():
     ].T
     for part in (predicted[0, :, 0] < 60, predicted[0, :, 0] > 110):
         assert ((low <= y) & (y <= high))[part].mean() == pytest.approx(0.8, abs=0.03)
+
+
+def test_adapting_follows_a_days_class_mix_and_leaves_a_lone_row():
+    probabilities = np.array([[0.1, 0.9]] * 500 + [[0.5, 0.5]] * 2)
+    adapted = adapt_to_days(probabilities, np.array([0.5, 0.5]), np.r_[np.zeros(501), 1])
+    assert adapted[500, 1] > 0.8
+    assert adapted[501] == pytest.approx(0.5)
 
 
 def test_the_running_median_keeps_to_one_storm_in_order_of_time():

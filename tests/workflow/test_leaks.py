@@ -43,7 +43,10 @@ def test_test_labels_change_the_test_score_and_no_prediction(tmp_path):
     test = pd.read_csv(tmp_path / "test.csv", dtype=str)
     test.assign(height=test["height"].to_numpy()[::-1]).to_csv(tmp_path / "test.csv", index=False)
 
-    assert rules(project.jobs_run_by(lambda: project.run("submit"))) == {"score_model"}
+    assert rules(project.jobs_run_by(lambda: project.run("submit"))) == {
+        "score_model",
+        "write_manifest",
+    }
     assert project.metrics["test"]["rmse"]["value"] > 3 * score
     project.run("features", "oof", "calibrate", "ensemble", "submit", "--force")
     assert project.submission == submission

@@ -1,8 +1,42 @@
-features: [columns, trajectory]
+# For bird tracks, and for any table whose target is a class. Two smooth models see a row's own
+# features and two its flock context; all weigh the classes equally, and `prior` then restores
+# their frequencies.
+features: [columns, flight, wind, flock]
 models:
   constant: {blend: false}
-  ridge: {balance: 0.5, scale: quantile}
-  extra_trees: {balance: 0.5, min_leaf: 2, column_share: 0.2, trees: 100}
-  lightgbm: {balance: 0.5, trees: 60, rate: 0.1, column_share: 0.2}
+  ridge: {features: &own [columns, flight, wind], penalty: 200, balance: 1}
+  kernel: {features: *own, gamma: 0.25, penalty: 1, landmarks: 500, balance: 1}
+  flock_kernel:
+    kind: kernel
+    features: [flock]
+    gamma: 0.25
+    penalty: 1
+    landmarks: 500
+    balance: 1
+    lone_share: 0.3
+  lightgbm:
+    features: [flock]
+    trees: 60
+    rate: 0.08
+    leaves: 6
+    min_leaf: 30
+    bins: 31
+    column_share: 0.1
+    penalty: 30
+    balance: 1
+    lone_share: 0.3
 blend: geometric
-final_calibration: temperature
+consensus: true
+final_calibration: prior
+adapt: true
+when:
+  no_neighbours:
+    models:
+      constant: {blend: false}
+      ridge: {balance: 0.5}
+      kernel: {gamma: 0.25, penalty: 0.3, landmarks: 500, balance: 0.5}
+      extra_trees: {trees: 100, min_leaf: 2, column_share: 0.3, balance: 0.5}
+      lightgbm: {trees: 100, rate: 0.08, min_leaf: 10, penalty: 3, balance: 0.5}
+    consensus: false
+    adapt: false
+    finer_folds: 5

@@ -9,14 +9,17 @@ ISOTONIC_FROM = 100
 """Positives that a class needs for isotonic regression; rarer classes get Platt scaling."""
 
 _FLOOR = 1e-6
+_USUAL_ROWS, _ROUNDS = 200, 10
 
 
-def fit_calibrator(method: str, predicted: Array, y: Array) -> State:
+def fit_calibrator(method: str, predicted: Array, y: Array, folds: Array) -> State:
     if method == "per_class":
         curves = [_fit_curve(score, y == label) for label, score in enumerate(predicted.T)]
         return {"method": method, "curves": curves}
     if method == "temperature":
         return {"method": method, **_fit_temperature(predicted, y)}
+    if method == "prior":
+        return {"method": method, **_fit_prior(predicted, y, folds)}
     return {"method": "none"}
 
 
@@ -24,9 +27,24 @@ def calibrate(calibrator: State, predicted: Array) -> Array:
     if calibrator["method"] == "per_class":
         curves = zip(calibrator["curves"], predicted.T, strict=True)
         return normalised(np.column_stack([_follow_curve(*pair) for pair in curves]))
-    if calibrator["method"] == "temperature":
+    if calibrator["method"] in ("temperature", "prior"):
         return softmax(calibrator["slope"] * _log(predicted) + calibrator["offsets"])
     return predicted
+
+
+def adapt_to_days(probabilities: Array, usual: Array, days: Array) -> Array:
+    """Shift each day's probabilities towards the class mix that they themselves suggest.
+
+    This is the EM algorithm for a change of priors, which needs no labels. The `usual` mix counts
+    as `_USUAL_ROWS` rows, so a day with few rows stays as it is.
+    """
+    day = np.unique(days, return_inverse=True)[1]
+    adapted = probabilities
+    for _ in range(_ROUNDS):
+        found = np.column_stack([np.bincount(day, column) for column in adapted.T])
+        adapted = probabilities * (found / usual + _USUAL_ROWS)[day]
+        adapted /= adapted.sum(axis=1, keepdims=True)
+    return adapted
 
 
 def normalised(scores: Array) -> Array:
@@ -74,18 +92,35 @@ def _follow_curve(curve: State, score: Array) -> Array:
 
 def _fit_temperature(predicted: Array, y: Array) -> State:
     """One slope on the log probabilities, and a lightly penalised offset per class."""
+    return _fit_softmax(predicted, y, np.eye(predicted.shape[1]), 0, (-20, 20))
+
+
+def _fit_prior(predicted: Array, y: Array, folds: Array) -> State:
+    """One slope, and one weight on the classes' typical frequencies: for balanced models.
+
+    Typical is the geometric mean over folds, which one day's passage of a class cannot dominate.
+    """
+    counts = [np.bincount(y[folds == fold], None, predicted.shape[1]) for fold in np.unique(folds)]
+    return _fit_softmax(predicted, y, np.log(np.add(counts, 2)).mean(axis=0)[None], 1, (0, 2))
+
+
+def _fit_softmax(
+    predicted: Array, y: Array, patterns: Array, usual: float, limits: tuple[float, float]
+) -> State:
+    """A slope, and offsets that are a sum of `patterns` with weights near `usual`."""
     from scipy.optimize import minimize
 
     logs, truth = _log(predicted), np.eye(predicted.shape[1])[y]
+    start = np.r_[1.0, np.full(len(patterns), usual)]
 
     def loss(parameters: Array) -> tuple[float, Array]:
-        slope, offsets = parameters[0], parameters[1:]
-        fitted = softmax(slope * logs + offsets)
-        value = -np.log((fitted * truth).sum(axis=1)).sum() + ((parameters - start) ** 2).sum() / 2
-        gradient = np.r_[((fitted - truth) * logs).sum(), (fitted - truth).sum(axis=0)]
-        return value, gradient + parameters - start
+        fitted, moved = (
+            softmax(parameters[0] * logs + parameters[1:] @ patterns),
+            parameters - start,
+        )
+        excess = fitted - truth
+        gradient = np.r_[(excess * logs).sum(), patterns @ excess.sum(axis=0)]
+        return -np.log((fitted * truth).sum(axis=1)).sum() + moved @ moved / 2, gradient + moved
 
-    start = np.r_[1.0, np.zeros(predicted.shape[1])]
-    bounds = [(0.05, 10.0)] + [(-20.0, 20.0)] * predicted.shape[1]
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return {"slope": float(found[0]), "offsets": found[1:].tolist()}
+    found = minimize(loss, start, jac=True, bounds=[(0.05, 10), *[limits] * len(patterns)]).x
+    return {"slope": float(found[0]), "offsets": (found[1:] @ patterns).tolist()}

@@ -10,13 +10,19 @@ from skyfold.learn.arrays import Array
 
 DONORS = 8
 SHORTER_STEPS = 24
+MOST_CHECKS = 10
 
 Decide = Callable[[pd.DataFrame], tuple[Array, Array]]
 """From a feature table to each row's decision, and its distance from any other decision."""
 
 
 def smallest_change(
-    row: pd.DataFrame, unlike: pd.DataFrame, training: pd.DataFrame, decide: Decide, most: int
+    row: pd.DataFrame,
+    unlike: pd.DataFrame,
+    training: pd.DataFrame,
+    decide: Decide,
+    confirm: Callable[[pd.DataFrame], bool],
+    most: int,
 ) -> pd.DataFrame | None:
     """`row` with at most `most` values changed so that its decision does, or None.
 
@@ -24,9 +30,12 @@ def smallest_change(
     one at a time, all from the same row, until the decision flips. Each number then goes back
     towards its old value as far as the flip allows, through values that `training` has. Size is
     the number of features first, then the share of rows that lie between old and new.
+
+    `decide` steers the search and may be an estimate. `confirm` has the last word on whether one
+    changed row flips, and may be slow.
     """
     pool = pd.concat([row, unlike, training], ignore_index=True)
-    search = _Search(pool, _ranks(pool), decide, decide(row)[0][0])
+    search = _Search(pool, _ranks(pool), decide, confirm, decide(row)[0][0])
     gaps = search.gaps(np.arange(1, len(unlike) + 1)[:, None])
     donors = 1 + np.argsort(gaps.sum(axis=1), kind="stable")[:DONORS]
     recipe = search.borrow(donors, most)
@@ -51,6 +60,7 @@ class _Search:
     pool: pd.DataFrame
     ranks: Array
     decide: Decide
+    confirm: Callable[[pd.DataFrame], bool]
     decision: object
 
     def table(self, recipes: Array) -> pd.DataFrame:
@@ -64,10 +74,17 @@ class _Search:
         return np.asarray(np.where(np.isnan(gaps), np.isnan(new) != np.isnan(old), gaps))
 
     def try_out(self, recipes: Array) -> tuple[Array | None, Array]:
-        """The smallest of the recipes that flip the decision, and how near each one comes."""
+        """The smallest recipe that is confirmed to flip, and how far each is from flipping."""
         decisions, margins = self.decide(self.table(recipes))
-        flips = recipes[decisions != self.decision]
-        return flips[self.gaps(flips).sum(axis=1).argmin()] if len(flips) else None, margins
+        distances = np.where(decisions == self.decision, margins, -margins)
+        flips = np.flatnonzero(decisions != self.decision)
+        if not len(flips):
+            return None, distances
+        flips = flips[np.argsort(self.gaps(recipes[flips]).sum(axis=1), kind="stable")]
+        # From the smallest on, in growing strides, and last the one that flips most clearly.
+        strides = np.geomspace(1, len(flips), MOST_CHECKS).round().astype(int) - 1
+        checked = recipes[list(dict.fromkeys([*flips[strides], distances.argmin()]))]
+        return next((r for r in checked if self.confirm(self.table(r[None]))), None), distances
 
     def borrow(self, donors: Array, most: int) -> Array | None:
         recipes = np.zeros((len(donors), self.ranks.shape[1]), int)
@@ -78,10 +95,10 @@ class _Search:
                 break
             trials = recipes[donor]
             trials[np.arange(len(donor)), column] = donors[donor]
-            found, margins = self.try_out(trials)
+            found, distances = self.try_out(trials)
             if found is not None:
                 return found
-            best = pd.Series(margins).groupby(donor).idxmin()
+            best = pd.Series(distances).groupby(donor).idxmin()
             recipes[best.index] = trials[best]
         return None
 

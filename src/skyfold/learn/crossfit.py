@@ -1,34 +1,31 @@
 """Held-out predictions of the whole ensemble: each fold is scored by a head that never saw it."""
 
 import numpy as np
-import pandas as pd
 
 from skyfold.learn.arrays import Array, State
 from skyfold.learn.blending import apply_blend, fit_blend
-from skyfold.learn.calibration import fit_calibrator
+from skyfold.learn.calibration import calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds, fit_interval
-from skyfold.learn.stacking import HeldOut, apply_head, calibrated, running_median
+from skyfold.learn.stacking import HeldOut, Scene, apply_head, calibrated
 
 
 def cross_fit(
-    held_out: HeldOut, calibrators: list[list[State]], settings: State, rows: pd.DataFrame
+    held_out: HeldOut, calibrators: list[list[State]], settings: State, scene: Scene
 ) -> tuple[State, dict[str, Array]]:
     """The head to ship, and each row's held-out predictions.
 
-    `settings` has the blend's `method`, its `calibration`, its `members` and `smooth`.
+    `settings` has the blend's `method`, its `calibration`, its `members`, `adapt` and `smooth`.
     """
     *heads, shipped = (
-        _fit_head(held_out, side, own, settings)
+        _fit_head(held_out, side, own, settings, scene)
         for side, own in zip(held_out.training_sides(), calibrators, strict=True)
     )
     members, parts = settings["members"], []
     for fold, head in enumerate(heads):
         at = held_out.folds == fold
-        ensemble = apply_head(head, held_out.predicted[members][:, at])
         part = {
             "models": calibrated(calibrators[fold], held_out.predicted[:, at]).swapaxes(0, 1),
-            # Within the fold only: other folds' predictions come from models that saw this one.
-            "ensemble": running_median(ensemble, rows[at], settings["smooth"]),
+            "ensemble": apply_head(head, held_out.predicted[members][:, at], scene.take(at)),
             "lone": apply_head(head, held_out.lone[members][:, at]),
         }
         if not held_out.classify:
@@ -40,16 +37,24 @@ def cross_fit(
     return shipped, {**found, "models": found["models"].swapaxes(0, 1)}
 
 
-def _fit_head(held_out: HeldOut, side: Array, calibrators: list[State], settings: State) -> State:
+def _fit_head(
+    held_out: HeldOut, side: Array, calibrators: list[State], settings: State, scene: Scene
+) -> State:
     members, classify, y = settings["members"], held_out.classify, held_out.y[side]
     inputs = calibrated(calibrators, held_out.predicted[:, side])[members]
     blend = fit_blend(settings["method"], inputs, y, classify)
     blended = apply_blend(blend, inputs, classify)
+    folds = held_out.folds[side]
+    for fold in np.unique(folds):
+        blended[folds == fold] = scene.take(held_out.folds == fold).pooled(blended[folds == fold])
+    calibrator = fit_calibrator(settings["calibration"], blended, y, folds)
     head = {
         "classify": classify,
         "calibrators": [calibrators[member] for member in members],
         "blend": blend,
-        "calibrator": fit_calibrator(settings["calibration"], blended, y),
+        "calibrator": calibrator,
+        "usual_mix": settings["adapt"] and calibrate(calibrator, blended).mean(axis=0).tolist(),
+        "smooth": settings["smooth"],
     }
     if not classify:
         lone = apply_head(head, held_out.lone[members][:, side])

@@ -1,15 +1,20 @@
 """From a feature table to the matrix that a learner sees."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
+from skyfold.settings import unknown
 
 MOST_CATEGORIES = 32
+_MEDIAN_ROWS = 1000
 _LEVELS = np.linspace(0.005, 0.995, 100)
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf(level) for level in _LEVELS])
 
@@ -24,7 +29,9 @@ class Encoder:
     @classmethod
     def fit(cls, table: pd.DataFrame) -> Self:
         numeric = table.select_dtypes(["number", "bool"])
-        varies = (numeric.max() > numeric.min()) | (numeric.isna().any() & numeric.notna().any())
+        x = numeric.to_numpy(np.float32)
+        gaps = np.isnan(x)
+        varies = varying_columns(x) | (gaps.any(axis=0) & ~gaps.all(axis=0))
         categories = {}
         for name in table.columns.difference(numeric.columns, sort=False):
             counts = table[name].value_counts().sort_index()
@@ -32,7 +39,7 @@ class Encoder:
             common = counts[(counts > 1) & (counts < len(table))].nlargest(MOST_CATEGORIES)
             if len(common):
                 categories[name] = common.index.tolist()
-        return cls(numeric.columns[varies.to_numpy(bool)].tolist(), categories)
+        return cls(numeric.columns[varies].tolist(), categories)
 
     @property
     def sources(self) -> list[str]:
@@ -49,20 +56,37 @@ class Encoder:
         return matrix
 
 
+def varying_columns(x: Array) -> Array:
+    return np.asarray(np.fmax.reduce(x) > np.fmin.reduce(x))
+
+
+def matching(names: Iterable[str], patterns: list[str]) -> list[bool]:
+    """Which of these columns are named, outright or by a pattern such as `eye_*`."""
+    names = list(names)
+    found = [[name == p or fnmatchcase(str(name), p) for name in names] for p in patterns]
+    for pattern, hits in zip(patterns, found, strict=True):
+        if not any(hits):
+            raise InputError(f"config: {unknown('feature column', pattern, names)}")
+    return [any(hits) for hits in zip(*found, strict=True)]
+
+
 def fit_scaling(x: Array, method: str) -> dict[str, Array]:
     """Medians to fill gaps with, then either moments or quantiles."""
-    fill = np.nan_to_num(pd.DataFrame(x).median().to_numpy(float))
+    sample = np.sort(x[:: 1 + len(x) // _MEDIAN_ROWS], axis=0)  # gaps sort last
+    known = np.count_nonzero(~np.isnan(sample), axis=0)
+    fill = np.nan_to_num(sample[known // 2, np.arange(x.shape[1])])
     filled = np.where(np.isnan(x), fill, x)
     if method == "quantile":
         return {"fill": fill, "quantiles": np.quantile(filled, _LEVELS, axis=0).T}
-    spread = filled.std(axis=0)
-    return {"fill": fill, "mean": filled.mean(axis=0), "spread": np.where(spread > 0, spread, 1)}
+    spread = np.where(varying_columns(filled), filled.std(axis=0, dtype=float), 1)
+    return {"fill": fill, "mean": filled.mean(axis=0, dtype=float), "spread": spread}
 
 
 def scale(x: Array, scaling: dict[str, Array]) -> Array:
     filled = np.where(np.isnan(x), scaling["fill"], x)
     if "mean" in scaling:
-        return np.asarray((filled - scaling["mean"]) / scaling["spread"])
+        centred = filled - scaling["mean"]
+        return np.asarray(np.divide(centred, scaling["spread"], out=centred))
     # Interpolating from both ends gives a run of tied quantiles its middle score.
     return np.column_stack(
         [

@@ -21,7 +21,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, x: Any, y: Array, classes: list[str]) -> Self:
         spec = ModelSpec(kind=self.kind, **self.settings or {})
         table = pd.DataFrame(x)
-        data = TrainingData(table[spec.columns or table.columns], y, classes)
+        data = TrainingData(table, y, classes)
         self.members_ = [train(spec, data, seed) for seed in spec.seeds]
         return self
 

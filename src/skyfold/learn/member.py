@@ -12,7 +12,7 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
-from skyfold.learn.encoding import Encoder, fit_scaling, scale
+from skyfold.learn.encoding import Encoder, fit_scaling, matching, scale, varying_columns
 from skyfold.learn.kinds import KINDS
 from skyfold.learn.models.base import Learner
 from skyfold.learn.models.constant import Constant
@@ -47,7 +47,7 @@ class Member:
             self.outputs = present.tolist()
         else:
             y = self._transformed(y)
-        if not np.ptp(y) or not (pd.DataFrame(x).std() > 0).any():
+        if not np.ptp(y) or not varying_columns(x).any():
             self.spec = ModelSpec(
                 kind="constant", transform=self.spec.transform, value=self.spec.value
             )
@@ -55,9 +55,7 @@ class Member:
         if self.learner.needs_scaling or self.trend:
             self.scaling = fit_scaling(x, self.spec.scale)
         if self.trend:
-            scaled = scale(x, self.scaling)
-            self.trend.fit(scaled, y, weight, seed)
-            y = y - self.trend.predict(scaled)[:, 0]
+            y = y - self._fit_trend(self.trend, x, y, weight)
         self.learner.fit(self.learner_input(x), y, weight, seed)
         return self
 
@@ -107,6 +105,16 @@ class Member:
         self.learner = resolve_name(KINDS[self.spec.kind].learner)(self.spec, len(self.outputs))
         if self.spec.trend and not isinstance(self.learner, Constant):
             self.trend = Linear(ModelSpec(kind="ridge", penalty=self.spec.trend), 0)
+
+    def _fit_trend(self, trend: Learner, x: Array, y: Array, weight: Array) -> Array:
+        chosen = matching(self.encoder.sources, self.spec.trend_columns or ["*"])
+        scaled = scale(x[:, chosen], {name: part[chosen] for name, part in self.scaling.items()})
+        trend.fit(scaled, y, weight, 0)
+        fitted = trend.predict(scaled)[:, 0]
+        slopes = np.zeros((x.shape[1], 1))
+        slopes[chosen] = trend.arrays["slopes"]
+        trend.arrays["slopes"] = slopes
+        return fitted
 
     def _transformed(self, y: Array) -> Array:
         with np.errstate(all="ignore"):

@@ -1,10 +1,9 @@
 """Scores, with intervals from resampling whole held-out units.
 
-Every metric takes weights of shape (resamples, rows), so one formula serves a score and its
-interval. Labels are class numbers if `classify`, else the numbers themselves.
+Every metric is built from sums per unit and a matrix of draws (resamples, units), so one formula
+serves a score and its interval. Labels are class numbers if `classify`, else the numbers.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,79 +11,79 @@ import numpy as np
 from skyfold.learn.arrays import Array
 
 CONFIDENCE = 0.95
-_CELLS_PER_BATCH = 2_000_000
+RESAMPLES = 1000
+MOST_UNITS = 500
+"""More units than this are resampled in random bundles, which leaves the spread as it is."""
+_MOST_CELLS = 10_000_000
 
 
 def headline_metric(classify: bool) -> str:
     return "map" if classify else "rmse"
 
 
-def average_precisions(y: Array, predicted: Array, weights: Array) -> Array:
+def _average_precisions(y: Array, predicted: Array, unit: Array, draws: Array) -> Array:
     """(resamples, classes); NaN where a class has no row. Tied scores count as one step."""
-    result = np.full((len(weights), predicted.shape[1]), np.nan)
+    result = np.full((len(draws), predicted.shape[1]), np.nan)
     for label in np.unique(y):
-        score = predicted[:, label]
-        levels, level = np.unique(score[y == label], return_inverse=True)
-        # Only the scores of positive rows are thresholds, so the rest are summed between them.
-        step = len(levels) - np.searchsorted(levels, score, side="right")
-        hits = _sum_by(len(levels) - 1 - level, weights[:, y == label], len(levels))
-        called = _sum_by(step, weights, len(levels) + 1)[:, :-1].cumsum(axis=1)
-        precision = hits.cumsum(axis=1) / np.maximum(called, 1e-12)
+        score, positive = predicted[:, label], y == label
+        # Only positive rows' scores are thresholds; huge classes are resampled on fewer of them.
+        levels = np.unique(score[positive])
+        levels = levels[:: 1 + len(levels) * len(draws) // _MOST_CELLS]
+        width = len(levels) + 1
+        cell = unit * width + len(levels) - np.searchsorted(levels, score, side="right")
+        hits, rows = (
+            draws @ np.bincount(cells, None, draws.shape[1] * width).reshape(-1, width)
+            for cells in (cell[positive], cell)
+        )
+        precision = hits.cumsum(axis=1) / np.maximum(rows.cumsum(axis=1), 1e-12)
         with np.errstate(invalid="ignore"):
             result[:, label] = (precision * hits).sum(axis=1) / hits.sum(axis=1)
     return result
 
 
-def _sum_by(bins: Array, weights: Array, size: int) -> Array:
-    return np.array([np.bincount(bins, row, size) for row in weights])
+def measure(
+    y: Array, predicted: Array, classify: bool, unit: Array, draws: Array
+) -> dict[str, Array]:
+    total = draws @ np.bincount(unit)
 
+    def mean(values: Array) -> Array:
+        return np.asarray(draws @ np.bincount(unit, values) / total)
 
-def measure(y: Array, predicted: Array, classify: bool, weights: Array) -> dict[str, Array]:
-    total = weights.sum(axis=1)
     if classify:
         chance = np.clip(predicted[np.arange(len(y)), y], 1e-15, 1)
-        return {
-            "map": np.nanmean(average_precisions(y, predicted, weights), axis=1),
-            "log_loss": -(weights @ np.log(chance)) / total,
-        }
+        precisions = _average_precisions(y, predicted, unit, draws)
+        return {"map": np.nanmean(precisions, axis=1), "log_loss": mean(-np.log(chance))}
     error = predicted[:, 0] - y
-    squares = weights @ error**2
+    rmse = np.sqrt(mean(error**2))
     with np.errstate(all="ignore"):
-        relative = np.sqrt(squares / (total - 1)) / np.abs(weights @ predicted[:, 0] / total)
+        relative = rmse * np.sqrt(total / (total - 1)) / np.abs(mean(predicted[:, 0]))
     return {
-        "rmse": np.sqrt(squares / total),
-        "mae": weights @ np.abs(error) / total,
-        "bias": weights @ error / total,
+        "rmse": rmse,
+        "mae": mean(np.abs(error)),
+        "bias": mean(error),
         "relative_rmse": relative,
     }
 
 
-def headline_score(y: Array, predicted: Array, classify: bool) -> float:
-    return float(
-        measure(y, predicted, classify, np.ones((1, len(y))))[headline_metric(classify)][0]
-    )
+def _all_rows(y: Array) -> tuple[Array, Array]:
+    return np.zeros(len(y), int), np.ones((1, 1))
 
 
-def resampled_weights(units: Array) -> Iterator[Array]:
-    """Batches of row weights, each row of which draws the units with replacement."""
+def _resamples(units: Array) -> tuple[Array, Array]:
+    """Each row's unit, and how often each resample draws each unit."""
     names, unit = np.unique(units, return_inverse=True)
-    resamples = int(np.clip(10_000_000 // len(unit), 100, 1000))
-    batch = max(1, _CELLS_PER_BATCH // len(unit))
-    random = np.random.default_rng(0)
-    for start in range(0, resamples, batch):
-        size = min(batch, resamples - start)
-        draws = random.multinomial(len(names), np.full(len(names), 1 / len(names)), size)
-        yield draws.astype(float)[:, unit]
+    random, count = np.random.default_rng(0), min(len(names), MOST_UNITS)
+    bundle = random.permutation(len(names)) % count
+    return bundle[unit], random.multinomial(count, np.full(count, 1 / count), RESAMPLES) * 1.0
 
 
-def _resampled(y: Array, predicted: Array, classify: bool, units: Array) -> dict[str, Array]:
-    batches = [measure(y, predicted, classify, weights) for weights in resampled_weights(units)]
-    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+def headline_score(y: Array, predicted: Array, classify: bool) -> float:
+    return float(measure(y, predicted, classify, *_all_rows(y))[headline_metric(classify)][0])
 
 
-def _estimate(value: float, resampled: Array, units: Array) -> dict[str, Any]:
+def _estimate(value: float, resampled: Array, unit: Array) -> dict[str, Any]:
     tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
-    usable = len(np.unique(units)) > 1 and np.isfinite(resampled).all()
+    usable = unit.any() and np.isfinite(resampled).all()
     return {
         "value": float(value) if np.isfinite(value) else None,
         "interval": np.quantile(resampled, tails).tolist() if usable else None,
@@ -93,14 +92,14 @@ def _estimate(value: float, resampled: Array, units: Array) -> dict[str, Any]:
 
 def score(y: Array, predicted: Array, classes: list[str], units: Array) -> dict[str, Any]:
     """Each metric as `{value, interval}`, and for classes the average precision of each."""
-    ones = np.ones((1, len(y)))
-    resampled = _resampled(y, predicted, bool(classes), units)
+    unit, draws = _resamples(units)
+    resampled = measure(y, predicted, bool(classes), unit, draws)
     scores: dict[str, Any] = {
-        name: _estimate(value[0], resampled[name], units)
-        for name, value in measure(y, predicted, bool(classes), ones).items()
+        name: _estimate(value[0], resampled[name], unit)
+        for name, value in measure(y, predicted, bool(classes), *_all_rows(y)).items()
     }
     if classes:
-        precisions = average_precisions(y, predicted, ones)[0]
+        precisions = _average_precisions(y, predicted, *_all_rows(y))[0]
         scores["average_precision"] = {
             name: None if np.isnan(value) else float(value)
             for name, value in zip(classes, precisions, strict=True)
@@ -112,7 +111,9 @@ def paired_difference(
     y: Array, predicted: Array, reference: Array, classify: bool, units: Array
 ) -> dict[str, Any]:
     """The headline metric of `predicted` less that of `reference`, on the same resamples."""
-    name = headline_metric(classify)
-    ours, theirs = (_resampled(y, each, classify, units)[name] for each in (predicted, reference))
+    name, (unit, draws) = headline_metric(classify), _resamples(units)
+    ours, theirs = (
+        measure(y, each, classify, unit, draws)[name] for each in (predicted, reference)
+    )
     value = headline_score(y, predicted, classify) - headline_score(y, reference, classify)
-    return _estimate(value, ours - theirs, units)
+    return _estimate(value, ours - theirs, unit)

@@ -27,6 +27,7 @@ class ModelSpec(Settings):
     columns: Annotated[list[str], Field(min_length=1)] | None = None
     seeds: Annotated[list[Seed], Field(min_length=1)] = Field(default=[0])
     blend: bool = True
+    most_rows: PositiveInt | None = None
 
     trees: PositiveInt = 200
     rate: Share = 0.05
@@ -45,6 +46,7 @@ class ModelSpec(Settings):
 
     transform: Literal["none", "sqrt", "log"] = "none"
     trend: PositiveFloat | None = None
+    trend_columns: Annotated[list[str], Field(min_length=1)] | None = None
     balance: Annotated[float, Field(ge=0, le=1)] = 0.0
     class_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
     rarity: NonNegativeFloat = 0.0

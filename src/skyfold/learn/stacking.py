@@ -4,7 +4,7 @@ A *head* holds a calibrator per model, the blend, a calibrator for the blend and
 the intervals. The head that scores a fold is fitted, in all its parts, without that fold.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,26 @@ import pandas as pd
 
 from skyfold.learn.arrays import Array, State
 from skyfold.learn.blending import apply_blend
-from skyfold.learn.calibration import calibrate, fit_calibrator
+from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds
+from skyfold.learn.splits import DAY_SECONDS
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Where and when some rows are, for the steps that let predictions inform each other.
+
+    All its rows must be predicted without the labels of any of them: one fold, or new data.
+    """
+
+    rows: pd.DataFrame
+    consensus: Callable[[Array, pd.DataFrame], Array] | None = None
+
+    def take(self, chosen: Array) -> "Scene":
+        return Scene(self.rows[chosen].reset_index(drop=True), self.consensus)
+
+    def pooled(self, predicted: Array) -> Array:
+        return self.consensus(predicted, self.rows) if self.consensus else predicted
 
 
 @dataclass(frozen=True)
@@ -36,7 +54,10 @@ class HeldOut:
 def fit_calibrators(method: str, held_out: HeldOut) -> list[list[State]]:
     """A calibrator per model for each of `training_sides`."""
     return [
-        [fit_calibrator(method, model[side], held_out.y[side]) for model in held_out.predicted]
+        [
+            fit_calibrator(method, model[side], held_out.y[side], held_out.folds[side])
+            for model in held_out.predicted
+        ]
         for side in held_out.training_sides()
     ]
 
@@ -45,9 +66,17 @@ def calibrated(calibrators: list[State], predicted: Array) -> Array:
     return np.stack([calibrate(*pair) for pair in zip(calibrators, predicted, strict=True)])
 
 
-def apply_head(head: State, predicted: Array) -> Array:
+def apply_head(head: State, predicted: Array, scene: Scene | None = None) -> Array:
+    """Without a scene, each row is on its own."""
     inputs = calibrated(head["calibrators"], predicted)
-    return calibrate(head["calibrator"], apply_blend(head["blend"], inputs, head["classify"]))
+    blended = apply_blend(head["blend"], inputs, head["classify"])
+    if scene is None:
+        return calibrate(head["calibrator"], blended)
+    final = calibrate(head["calibrator"], scene.pooled(blended))
+    if head["usual_mix"]:
+        days = scene.rows["time"].to_numpy() // DAY_SECONDS
+        final = adapt_to_days(final, np.array(head["usual_mix"]), days)
+    return running_median(final, scene.rows, head["smooth"])
 
 
 def head_bounds(head: State, predicted: Array, alone: Array) -> Array:

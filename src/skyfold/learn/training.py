@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skyfold.learn.arrays import Array
-from skyfold.learn.encoding import Encoder
+from skyfold.learn.encoding import Encoder, matching
 from skyfold.learn.imbalance import oversample, row_weights
 from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec, Role
@@ -36,7 +36,8 @@ class TrainingData:
 
 
 def train(spec: ModelSpec, data: TrainingData, seed: int, role: Role = "whole") -> Member:
-    encoder = Encoder.fit(data.table)
+    chosen = matching(data.table.columns, spec.columns) if spec.columns else slice(None)
+    encoder = Encoder.fit(data.table.loc[:, chosen])
     parts = [(data.table, data.y), *_extra_rows(spec, data, seed)]
     x = np.vstack([encoder.transform(table) for table, _ in parts])
     y = np.concatenate([labels for _, labels in parts])

@@ -11,13 +11,14 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError, mode
 
 from skyfold.errors import InputError
 from skyfold.settings import Settings, explain
+from skyfold.workflow.deployment import Deployment
 from skyfold.workflow.project import PROJECT
 
 NAME = r"\w(?:[\w .-]*\w)?"
 """What a task, a model or a variant may be called: each becomes the name of a folder."""
 
 Scheme = Literal["storm", "day", "group", "row"]
-Calibration = Literal["none", "per_class", "temperature"]
+Calibration = Literal["none", "per_class", "temperature", "prior"]
 Blend = Literal["mean", "geometric", "grid", "rank"]
 Folds = Annotated[int, Field(ge=2)]
 Raw = dict[str, Any]
@@ -34,6 +35,8 @@ class Variant(Settings):
     calibration: Calibration | None = None
     blend: Blend | None = None
     final_calibration: Calibration | None = None
+    consensus: bool | None = None
+    adapt: bool | None = None
     smooth: PositiveInt | None = None
 
 
@@ -90,7 +93,7 @@ _TABLE_KEYS = (
 )
 
 
-class Task(Source, Variant):
+class Task(Source, Variant, Deployment):
     recipe: str = "default"
     schemes: Annotated[list[Scheme], Field(min_length=1)] | None = None
     folds: Folds | None = None
@@ -122,7 +125,12 @@ class Task(Source, Variant):
         return self.model_dump(include=set(Source.model_fields))
 
     def overrides(self) -> Raw:
-        return self.model_dump(exclude={*Source.model_fields, "recipe"}, exclude_unset=True)
+        others = {*Source.model_fields, *Deployment.model_fields, "recipe"}
+        return self.model_dump(exclude=others, exclude_unset=True)
+
+    def other_files(self) -> list[str]:
+        weather = self.weather.files().values() if self.weather else ()
+        return [*(path for paths in weather for path in paths), *self.deployment_files()]
 
 
 class Config(Settings):

@@ -1,6 +1,7 @@
 """What must be known of a task to read new rows for it and to name its predictions."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass
@@ -28,3 +29,11 @@ class Description:
     @property
     def has_images(self) -> bool:
         return self.layout in ("ioai", "nasa")
+
+    def camera(self, kind: str) -> dict[str, Any]:
+        """How to read a frame as a map of this kind."""
+        palette = self.palette if kind == "coldness" else None
+        return {"colour": self.layout == "ioai", "palette": palette}
+
+    def options(self, keys: tuple[str, ...]) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in keys}

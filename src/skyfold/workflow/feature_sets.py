@@ -56,6 +56,8 @@ FEATURE_SETS = {
 
 MAPS = {"coldness": _STORM + "coldness:coldness_map", "kelvin": _STORM + "kelvin:kelvin_map"}
 AUGMENT = _BIRD + "augment:augment"
+COMBINE_WEATHER = _BIRD + "weather:combine_weather"
+CONSENSUS = _BIRD + "consensus:flock_consensus"
 MISSING_HOURS = _BIRD + "weather_features:missing_hours"
 
 NEEDS = {

@@ -1,7 +1,7 @@
 """Feature tables: indexed by id, with `attrs["sets"]` naming the columns of each feature set."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from skyfold.context import Context
+from skyfold.learn.arrays import Array
 from skyfold.workflow.feature_sets import FEATURE_SETS
 
 PLACE = "place"
 """Columns that travel with a shard's features but say where and when its rows are."""
 
-_ROWS_PER_GROUP = 50_000
+_CELLS_PER_GROUP = 5_000_000
 
 
 def joined(sets: Mapping[str, pd.DataFrame], ids: Iterable[str]) -> pd.DataFrame:
@@ -74,16 +75,26 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     plain.attrs = {}
     options = {"compression": "none", "use_dictionary": False, "write_statistics": False}
     with pq.ParquetWriter(path, schema, **options) as writer:
-        for start in range(0, len(table), _ROWS_PER_GROUP):
-            writer.write_table(pa.Table.from_pandas(plain[start : start + _ROWS_PER_GROUP], schema))
+        size = 1 + _CELLS_PER_GROUP // len(schema)
+        for start in range(0, len(table), size):
+            writer.write_table(pa.Table.from_pandas(plain[start : start + size], schema))
 
 
 def table_attrs(path: Path) -> dict[str, dict[str, list[str]]]:
     return dict(json.loads(pq.read_schema(path).metadata[b"PANDAS_ATTRS"]))
 
 
-def read_sets(path: Path, sets: Iterable[str]) -> pd.DataFrame:
-    known = table_attrs(path)["sets"]
-    table = pd.read_parquet(path, columns=[c for name in dict.fromkeys(sets) for c in known[name]])
-    table.attrs = {}
-    return table.copy()
+def stream_sets(path: Path, sets: Iterable[str]) -> Iterator[tuple[slice, pd.DataFrame]]:
+    """The columns of these sets, a group of rows at a time, each with its place in the table."""
+    known, start = table_attrs(path)["sets"], 0
+    columns = [column for name in dict.fromkeys(sets) for column in known[name]]
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            part = file.read_row_group(group, columns, use_pandas_metadata=True).to_pandas()
+            part.attrs = {}
+            yield slice(start, start := start + len(part)), part
+
+
+def read_sets(path: Path, sets: Iterable[str], rows: Array | None = None) -> pd.DataFrame:
+    parts = stream_sets(path, sets)
+    return pd.concat(part if rows is None else part[rows[at]] for at, part in parts)

@@ -9,13 +9,15 @@ from skyfold.cyclone.scale import category
 from skyfold.learn.arrays import Array
 from skyfold.learn.member import Member
 from skyfold.learn.novelty import unusual_features
-from skyfold.learn.stacking import apply_head, head_bounds, running_median
+from skyfold.learn.stacking import apply_head, head_bounds
 from skyfold.learn.two_stage import join_stages
 from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.model_folder import read_model
+from skyfold.workflow.scene import scene_of
 from skyfold.workflow.submission import as_submission
 
 DECIMALS = 8
+_ROWS_AT_ONCE = 50_000
 
 
 class FittedModel:
@@ -24,10 +26,19 @@ class FittedModel:
         self.description = self.about.description
         self.members = {name: [*map(Member.load, seeds)] for name, seeds in members.items()}
 
-    def outputs(self, table: pd.DataFrame) -> Array:
-        """The ensemble's class probabilities, or its number, for each row."""
+    def outputs(self, table: pd.DataFrame, rows: pd.DataFrame | None = None) -> Array:
+        """The class probabilities, or the number, of each row.
+
+        Given where and when the rows are, the predictions of a flock and a day inform each other.
+        """
         table = table.copy(deep=False)
         table.attrs = {}
+        starts = range(0, len(table), _ROWS_AT_ONCE)
+        models = np.hstack([self._models(table[at : at + _ROWS_AT_ONCE]) for at in starts])
+        scene = None if rows is None else scene_of(rows, self.about.consensus)
+        return apply_head(self.about.head, models, scene)
+
+    def _models(self, table: pd.DataFrame) -> Array:
         averages = {
             name: np.mean([member.predict(table) for member in seeds], axis=0)
             for name, seeds in self.members.items()
@@ -39,11 +50,11 @@ class FittedModel:
             else averages[name]
             for name, role in self.about.roles.items()
         ]
-        return apply_head(self.about.head, np.stack(models))
+        return np.stack(models)
 
     def predict_features(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         """The submission's columns, and then what helps to read them."""
-        predicted = running_median(self.outputs(table), rows, self.about.smooth)
+        predicted = self.outputs(table, rows)
         details: dict[str, Array] = {}
         if self.description.classes:
             details["most_likely"] = np.array(self.description.classes)[predicted.argmax(axis=1)]

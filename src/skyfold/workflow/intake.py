@@ -41,7 +41,7 @@ def _take_in(folder: Path, request: str) -> None:
         description.site = [source["site"]["lon"], source["site"]["lat"]]
     if source["weather"]:
         dataset.facts.append("weather")
-    for path in asked["weather_files"]:
+    for path in asked["other_files"]:
         staging.use(Path(path))
 
     assert train.labels is not None

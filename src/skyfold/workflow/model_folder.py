@@ -23,7 +23,7 @@ class About:
     roles: dict[str, str]
     """The blended models, in the order that the head takes them."""
     threshold: float | None
-    smooth: int
+    consensus: bool
     head: dict[str, Any]
     novelty: dict[str, Any]
 

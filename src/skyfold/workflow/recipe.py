@@ -41,6 +41,8 @@ class Recipe(Settings):
     calibration: Calibration = "none"
     blend: Blend = "mean"
     final_calibration: Calibration = "none"
+    consensus: bool = False
+    adapt: bool = False
     smooth: PositiveInt = 1
     schemes: list[Scheme] | None = None
     folds: Folds = 10
@@ -82,14 +84,14 @@ class Resolved:
 
 def resolve(name: str, task: Task, inventory: Inventory) -> Resolved:
     overrides = task.overrides()
-    raw = merged(_read_recipe(task.recipe, inventory), overrides)
+    raw = _overridden(_read_recipe(task.recipe, inventory), overrides)
     variants = raw.pop("variants", None) or {}
     main = _finish(raw, inventory, f"tasks.{name}")
     others = {}
     for title, variant in variants.items():
         if variant is not None:
             place = f"tasks.{name}.variants.{title}"
-            others[title] = _finish(merged(raw, variant), inventory, place)
+            others[title] = _finish(_overridden(raw, variant), inventory, place)
     return Resolved(main, others, _choose_schemes(main, inventory, name))
 
 
@@ -106,15 +108,26 @@ def _read_recipe(recipe: str, inventory: Inventory) -> Raw:
     for fact, replacement in raw.pop("when", {}).items():
         if fact in facts:
             raw.update(replacement)
-    if "points" not in facts:
-        # A recipe's augmentation needs raw tracks, and is left out without them.
-        for spec in raw.get("models", {}).values():
-            spec.pop("augment", None)
-    # A recipe lists all that it can use; a set that the task itself asks for must be possible.
-    possible = [
-        s for s in raw.get("features", []) if s not in FEATURE_SETS or not lacking(s, facts)
-    ]
-    return {**raw, "features": possible}
+
+    # A recipe lists all that it can use. What a task itself asks for must be possible.
+    for part in (raw, *raw.get("models", {}).values()):
+        if "features" in part:
+            sets = part["features"]
+            part["features"] = [s for s in sets if s not in FEATURE_SETS or not lacking(s, facts)]
+        if "points" not in facts:
+            part.pop("augment", None)
+    return raw
+
+
+def _overridden(raw: Raw, override: Raw) -> Raw:
+    if override.get("features"):
+        # These then hold for every model, also one for which the recipe named its own.
+        models = raw.get("models", {}).items()
+        raw = {
+            **raw,
+            "models": {n: m and {k: m[k] for k in m if k != "features"} for n, m in models},
+        }
+    return merged(raw, override)
 
 
 def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
@@ -162,6 +175,10 @@ def _misfit(recipe: Recipe, inventory: Inventory) -> str | None:
         return "calibration needs classes, and the target is a number"
     if not classes and recipe.blend == "geometric":
         return "the geometric blend needs classes, and the target is a number"
+    if recipe.consensus and not (classes and {"time", "position"} <= set(facts)):
+        return "'consensus' needs classes, a 'time' and a 'position'"
+    if recipe.adapt and not (classes and "time" in facts):
+        return "'adapt' needs classes and a 'time'"
     if recipe.smooth > 1 and "kelvin" not in facts:
         return "'smooth' needs frames of storms"
     for spec in recipe.specs():

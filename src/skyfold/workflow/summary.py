@@ -9,17 +9,12 @@ from rich.table import Table
 
 from skyfold.workflow.files import read_json
 from skyfold.workflow.planning.plan import Plan
-from skyfold.workflow.planning.task_plan import TaskPlan
+from skyfold.workflow.planning.task_plan import STAGES, TaskPlan
 from skyfold.workflow.wording import METRIC_NAMES, estimate, score_lines
 
-_FILES = (
-    "submission.csv",
-    "predictions.csv",
-    "metrics.json",
-    "variants.csv",
-    "model",
-    "report.html",
-)
+_SHOWN = [
+    rule for stage in list(STAGES)[list(STAGES).index("ensemble") :] for rule in STAGES[stage]
+]
 
 
 def print_summary(plan: Plan) -> None:
@@ -32,7 +27,8 @@ def print_summary(plan: Plan) -> None:
                 console.print(f"  {line}")
         if _is_current(task, "variants.csv"):
             console.print(_variants(task.folder / "variants.csv"), soft_wrap=False)
-        files = [file for file in _FILES if _is_current(task, file)]
+        shown = [o for job in task.jobs.values() if job.rule in _SHOWN for o in job.outputs]
+        files = [file for file in shown if file != "held_out.npz" and _is_current(task, file)]
         console.print(f"  Files in {task.folder}" + (f": {', '.join(files)}" if files else ""))
 
 

@@ -17,7 +17,8 @@ class Kernel(Linear):
         landmarks = x[np.random.default_rng(seed).permutation(len(x))[: self.spec.landmarks]]
         gram = self._similarity(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
         root = cholesky(gram, lower=True)
-        embedded = solve_triangular(root, self._similarity(x, landmarks).T, lower=True).T
+        similarity = self._similarity(x, landmarks).T
+        embedded = solve_triangular(root, similarity, lower=True, overwrite_b=True).T
         super().fit(embedded, y, weight, seed)
         self.arrays["slopes"] = solve_triangular(root.T, self.arrays["slopes"])
         self.arrays["landmarks"] = landmarks
@@ -26,5 +27,8 @@ class Kernel(Linear):
         return super().predict(self._similarity(x, self.arrays["landmarks"]))
 
     def _similarity(self, x: Array, landmarks: Array) -> Array:
-        squares = (x**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * x @ landmarks.T
-        return np.asarray(np.exp(-self.spec.gamma / x.shape[1] * squares))
+        closeness: Array = x @ (2 * landmarks.T)
+        closeness -= np.einsum("ij,ij->i", x, x)[:, None]
+        closeness -= np.einsum("ij,ij->i", landmarks, landmarks)
+        closeness *= self.spec.gamma / x.shape[1]
+        return np.asarray(np.exp(closeness, out=closeness))

@@ -52,15 +52,20 @@ def frame_rows(table: Table, layout: str) -> pd.DataFrame:
     ids = unique_ids(table, REQUIRED[layout][0])
     if layout == "nasa":
         storms, times = table.text("storm_id"), table.numbers("relative_time", blank_ok=False)
-    else:
-        parts = ids.str.extract(_IOAI_NAME)
-        when = pd.to_datetime(parts["time"], format="%Y%m%d%H%M", errors="coerce")
-        for position in np.flatnonzero(when.isna())[:1]:
-            example = "2024al02_4kmirimg_202407021900.jpg"
-            cause = f"'{ids[position]}' does not give a storm and a time, as {example} does"
-            raise table.error(position, cause)
-        storms, times = parts["storm"], (when - pd.Timestamp(0)).dt.total_seconds()
-    return pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})
+        return pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})
+    rows = pd.DataFrame({"id": ids, **storm_and_time(ids)})
+    for position in np.flatnonzero(rows["time"].isna())[:1]:
+        example = "2024al02_4kmirimg_202407021900.jpg"
+        cause = f"'{ids[position]}' does not give a storm and a time, as {example} does"
+        raise table.error(position, cause)
+    return rows
+
+
+def storm_and_time(names: pd.Series) -> pd.DataFrame:
+    """What the names of colour-enhanced frames say; missing where they do not."""
+    parts = names.str.lower().str.extract(_IOAI_NAME)
+    when = pd.to_datetime(parts["time"], format="%Y%m%d%H%M", errors="coerce")
+    return parts.assign(time=(when - pd.Timestamp(0)).dt.total_seconds())
 
 
 def index_images(folder: Path, staging: Staging | None = None) -> dict[str, list[str]]:

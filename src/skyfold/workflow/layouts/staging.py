@@ -1,5 +1,6 @@
 """The checked, normalised pieces of a task's data that jobs read, under `inputs/`."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -65,8 +66,7 @@ class Staging:
         """The table of this name in a folder, in any letter case and any format that is read."""
         if not self.watch(folder) or not folder.is_dir():
             raise InputError(f"{folder}: no such folder")
-        names = {normalise(stem + ending) for ending in _ENDINGS}
-        found = sorted(path for path in folder.iterdir() if normalise(path.name) in names)
+        found = tables_named(folder, stem)
         if len(found) > 1:
             raise InputError(f"{folder}: both {found[0].name} and {found[1].name}; keep one")
         return found[0] if found else None
@@ -84,6 +84,12 @@ class Staging:
         self.written.add(path)
         self.watched[str(path)] = stamp(path)
         return file_digest(path)
+
+
+def tables_named(folder: Path, stem: str) -> list[Path]:
+    names = {normalise(stem + ending) for ending in _ENDINGS}
+    tables = (path.name for path in os.scandir(folder) if path.name.lower().endswith(_ENDINGS))
+    return sorted(folder / name for name in tables if normalise(name) in names)
 
 
 def refuse_duplicates(ids: pd.Series, lines: Sequence[int] | np.ndarray, path: Path) -> None:

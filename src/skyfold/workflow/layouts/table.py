@@ -40,6 +40,8 @@ def read(source: dict[str, Any], staging: Staging) -> Dataset:
                 labels["group"] = table.text(source["group"]).str.lower()
         splits[split] = Rows(table.path, rows, shards, labels)
     facts = ["columns", *(key for key in ("time", "position") if source[key])]
+    if not (source["time"] and source["position"]):
+        facts.append("no_neighbours")
     return Dataset(description, splits, facts, notes)
 
 

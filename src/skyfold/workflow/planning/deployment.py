@@ -59,7 +59,12 @@ def _add_explanation(builder: Builder, results: ResultPlan, explain: Explain) ->
     builder.add(
         "explain_rows",
         outputs=["explanations"],
-        inputs={"model": "model", "tables": {v.name: v.table for v in views}, "tracks": shards},
+        inputs={
+            "model": "model",
+            "tables": {view.name: view.table for view in views},
+            "places": {view.name: view.places for view in views},
+            "tracks": shards,
+        },
         settings={"explain": explain.model_dump(), "curtail": policy},
         after={"model": results.ensemble.key, **after},
         uses=results.learners,

@@ -32,6 +32,11 @@ class View:
     def table(self) -> str:
         return f"features/{self.name}.parquet"
 
+    @property
+    def places(self) -> str:
+        """Where and when each row is. None of that is a feature."""
+        return f"places/{self.name}.parquet"
+
 
 TRAIN, LONE, TEST = View(), View(alone=True), View("test")
 
@@ -73,7 +78,7 @@ class FeaturePlan:
             parts += [name, self._options(name)]
             if source in MAPS:
                 modules += ["scripts.decode_frames", MAPS[source], "scripts.measure_frames"]
-                parts.append(self._camera(source))
+                parts.append(self.inventory.description.camera(source))
             if source == "points":
                 modules += ["scripts.decode_tracks", "scripts.measure_tracks"]
                 modules += [AUGMENT] if view.copy else []
@@ -95,13 +100,8 @@ class FeaturePlan:
     def _continues(self, view: View) -> bool:
         return view == TEST and self.inventory.continues and "history" in self.sets
 
-    def _camera(self, source: str) -> dict[str, Any]:
-        description = self.inventory.description
-        palette = description.palette if source == "coldness" else None
-        return {"colour": description.layout == "ioai", "palette": palette}
-
     def _options(self, name: str) -> dict[str, Any]:
-        return {key: getattr(self.inventory.description, key) for key in FEATURE_SETS[name].options}
+        return self.inventory.description.options(FEATURE_SETS[name].options)
 
     def _add_table(self, view: View) -> Job:
         size = self.inventory.splits[view.split].size
@@ -109,7 +109,7 @@ class FeaturePlan:
         return self.builder.add(
             "join_features",
             view.name,
-            outputs=[view.table],
+            outputs=[view.table, view.places],
             inputs={
                 "own": self._own_features(view),
                 "earlier": self._own_features(TRAIN) if self._continues(view) else None,
@@ -162,7 +162,7 @@ class FeaturePlan:
                 name,
                 outputs=[f"maps/{name}.arrow"],
                 inputs={"shard": f"inputs/{shard}.parquet"},
-                settings={"kind": source, "camera": self._camera(source)},
+                settings={"kind": source, "camera": self.inventory.description.camera(source)},
                 after={"images": content},
                 uses=[MAPS[source]],
                 seconds=size * 0.02,

@@ -118,15 +118,18 @@ class ModelPlan:
                 settings={**settings, "classes": classes, "fits": part},
                 after=after,
                 uses=[KINDS[spec.kind].learner],
-                megabytes=self.train.size * 0.04,
+                megabytes=self._rows_used(spec) * 0.04,
                 seconds=seconds * len(part),
             )
             for number, part in enumerate(parts)
         ]
         return self._shared[identity]
 
+    def _rows_used(self, spec: ModelSpec) -> int:
+        return min(self.train.size, spec.most_rows or self.train.size)
+
     def _seconds_per_fit(self, spec: ModelSpec) -> float:
         kind, inventory = KINDS[spec.kind], self.builder.inventory
-        columns = len(spec.columns or inventory.description.columns) or TYPICAL_COLUMNS
-        cells = self.train.size * columns * max(1, len(inventory.classes))
+        columns = len(inventory.description.columns) or TYPICAL_COLUMNS
+        cells = self._rows_used(spec) * columns * max(1, len(inventory.classes))
         return kind.seconds_per_cell * cells * (spec.trees if "trees" in kind.settings else 1)

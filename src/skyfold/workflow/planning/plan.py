@@ -16,10 +16,12 @@ from skyfold.workflow.files import digest
 from skyfold.workflow.inventory import Inventory, is_current
 from skyfold.workflow.job import STATE
 from skyfold.workflow.planning.builder import Builder
+from skyfold.workflow.planning.deployment import add_deployment
 from skyfold.workflow.planning.features import FeaturePlan
 from skyfold.workflow.planning.fingerprint import Fingerprints
 from skyfold.workflow.planning.models import ModelPlan
 from skyfold.workflow.planning.record import add_manifest
+from skyfold.workflow.planning.report import add_report
 from skyfold.workflow.planning.results import ResultPlan
 from skyfold.workflow.planning.task_plan import TaskPlan
 from skyfold.workflow.recipe import resolve
@@ -56,7 +58,10 @@ def make_plan(config: Config) -> Plan:
         inventory = Inventory.load(results / name)
         builder = Builder(name, config, task, inventory, resolve(name, task, inventory), code)
         features = FeaturePlan(builder)
-        add_manifest(builder, ResultPlan(builder, features, ModelPlan(builder, features)))
+        outcome = ResultPlan(builder, features, ModelPlan(builder, features))
+        add_manifest(builder, outcome)
+        add_deployment(builder, outcome)
+        add_report(builder, outcome)
         tasks[name] = TaskPlan(results / name, builder.jobs, config.keep_maps)
         tasks[name].save()
     code.save()
@@ -71,12 +76,11 @@ def saved_plan(config: Config) -> Plan:
 
 
 def _request(task: Task, config: Config, code: Fingerprints) -> str:
-    weather = task.weather.files().values() if task.weather else ()
     return json.dumps(
         {
             "source": task.source(),
             "shard_rows": config.shard_rows,
-            "weather_files": [path for paths in weather for path in paths],
+            "other_files": task.other_files(),
             "simulator": task.simulate and digest(code.of(SIMULATORS[task.layout]))[:12],
             "code": digest(code.of(_INTAKE)),
         }

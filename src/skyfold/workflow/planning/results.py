@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from skyfold.learn.kinds import KINDS
+from skyfold.workflow.feature_sets import COMBINE_WEATHER, CONSENSUS
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.builder import Builder
 from skyfold.workflow.planning.features import TEST, TRAIN, FeaturePlan, has_context
@@ -46,6 +47,8 @@ class ResultPlan:
             "method": recipe.blend,
             "calibration": recipe.final_calibration,
             "members": [i for i, spec in enumerate(recipe.models.values()) if spec.blend],
+            "consensus": recipe.consensus,
+            "adapt": recipe.adapt,
             "smooth": recipe.smooth,
         }
 
@@ -72,6 +75,7 @@ class ResultPlan:
                 **self._fits(self.models.main),
                 "calibrators": calibration.outputs[0],
                 "train": TRAIN.table,
+                "places": TRAIN.places,
                 "weather": [job.outputs[0] for job in weather],
             },
             settings={
@@ -82,6 +86,7 @@ class ResultPlan:
                 "context": self.features.context_settings(self.sets),
             },
             after={"calibration": calibration.key, "weather": [job.key for job in weather]},
+            uses=[*[COMBINE_WEATHER] * bool(weather), *[CONSENSUS] * self.recipe.consensus],
             **self.cost,
         )
 
@@ -93,7 +98,7 @@ class ResultPlan:
             inputs={
                 "model": "model",
                 "test": TEST.table,
-                "rows": "inputs/test-rows.parquet",
+                "rows": TEST.places,
                 "order": self.inventory.order and "inputs/order.parquet",
             },
             after={
@@ -144,6 +149,7 @@ class ResultPlan:
             inputs={
                 "folds": "folds.parquet",
                 "held_out": "held_out.npz",
+                "places": TRAIN.places,
                 "variants": [self._fits(each) for each in fitted.values()],
             },
             settings={
@@ -163,6 +169,7 @@ class ResultPlan:
                 "ensemble": self.ensemble.key,
                 **{f"variant '{title}'": each.keys() for title, each in fitted.items()},
             },
+            uses=[CONSENSUS] * any(r.consensus for r in self.builder.recipes.variants.values()),
             megabytes=self.cost["megabytes"],
             seconds=self.cost["seconds"] * len(fitted),
         )

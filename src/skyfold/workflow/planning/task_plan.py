@@ -18,7 +18,10 @@ STAGES = {
     "calibrate": ("fit_calibrators",),
     "ensemble": ("blend_models", "score_model", "compare_variants"),
     "submit": ("write_submission",),
-    "report": ("write_manifest",),
+    "explain": ("explain_rows",),
+    "curtail": ("decide_curtailment",),
+    "label": ("label_tracks",),
+    "report": ("write_manifest", "write_report"),
 }
 """The rules of each stage. Fetching weather is in none, so that `--force` does not repeat it."""
 
@@ -58,7 +61,9 @@ class TaskPlan:
         """The jobs that a stage stands for; with None, those of a whole run."""
         if stage is None:
             return [job for job in self.jobs.values() if not self._is_dropped(job)]
-        return self.of_stage(stage) + ([self.jobs["score_model"]] if stage == "submit" else [])
+        # Whatever gives predictions is scored and goes on record.
+        record = [self.jobs["write_manifest"]] if stage in ("ensemble", "submit") else []
+        return self.of_stage(stage) + record
 
     def is_whole(self, job: Job) -> bool:
         return all((self.folder / output).exists() for output in job.outputs)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from skyfold.learn.arrays import Array
 from skyfold.learn.attribution import contributions
 from skyfold.learn.member import Member
 from skyfold.workflow.fitted_model import FittedModel
@@ -24,10 +25,10 @@ _SCALES = {
 
 
 def attribution_table(
-    model: FittedModel, table: pd.DataFrame, wanted: list[list[int]], top: int
+    model: FittedModel, table: pd.DataFrame, predicted: Array, wanted: Array, top: int
 ) -> pd.DataFrame:
     """A block of features for each row, each of its `wanted` outputs and each scale."""
-    predicted, outputs, records = model.outputs(table), model.description.outputs, []
+    outputs, records = model.description.outputs, []
     for scale, weights in _models_by_scale(model, table).items():
         about = {"models": " + ".join(weights), "blend_share": sum(weights.values())}
         if not scale:
@@ -36,7 +37,7 @@ def attribution_table(
         values = _weighted_mean(model, weights, table)
         seen = model.members[next(iter(weights))][0].outputs or [0]
         for row, (name, features) in enumerate(table.iterrows()):
-            for output in seen if _GATE in weights else wanted[row]:
+            for output in seen if _GATE in weights else dict.fromkeys(wanted[row]):
                 if output >= 0 and output in seen:
                     parts = values.iloc[row * len(outputs) + output]
                     block = {"id": name, "output": outputs[output], **about, "adds_up_to": scale}

@@ -1,6 +1,7 @@
 """The ensemble: its held-out predictions, and the saved model."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,12 @@ from skyfold.learn.arrays import Array, State
 from skyfold.learn.crossfit import cross_fit
 from skyfold.learn.novelty import fit_novelty
 from skyfold.workflow.description import Description
-from skyfold.workflow.feature_sets import FEATURE_SETS
+from skyfold.workflow.feature_sets import COMBINE_WEATHER, FEATURE_SETS
 from skyfold.workflow.feature_tables import joined, read_sets, write_table
 from skyfold.workflow.files import read_json
 from skyfold.workflow.model_folder import EARLIER, WEATHER, About, write_model
 from skyfold.workflow.runner import Work
+from skyfold.workflow.scene import scene_of
 from skyfold.workflow.stages.gather import gather
 from skyfold.workflow.submission import as_submission
 
@@ -22,11 +24,12 @@ def blend_models(work: Work) -> None:
     oof_file, held_out_file, model_folder = work.outputs
     rows = pd.read_parquet(work.inputs["folds"])
     calibrators = read_json(work.inputs["calibrators"])
+    scene = scene_of(pd.read_parquet(work.inputs["places"]), work.settings["blend"]["consensus"])
     heads = {}
     arrays: dict[str, Array] = {}
     for scheme, held_out in gather(work.inputs, work.settings).items():
         heads[scheme], found = cross_fit(
-            held_out, calibrators[scheme], work.settings["blend"], rows
+            held_out, calibrators[scheme], work.settings["blend"], scene
         )
         arrays |= {f"{scheme} {name}": values for name, values in found.items()}
     np.savez(held_out_file, allow_pickle=False, **arrays)
@@ -49,7 +52,7 @@ def _save_model(
         settings["context"],
         roles,
         settings["threshold"],
-        settings["blend"]["smooth"],
+        settings["blend"]["consensus"],
         head,
         fit_novelty(read_sets(train, own)),
     )
@@ -58,8 +61,8 @@ def _save_model(
         folder, about, {name: [p[-1] / "model" for p in seeds] for name, seeds in fits.items()}
     )
     if work.inputs["weather"]:
-        hours = pd.concat(map(pd.read_parquet, work.inputs["weather"]))
-        hours[~hours.index.duplicated()].sort_index().to_parquet(folder / WEATHER)
+        tables = [*map(pd.read_parquet, work.inputs["weather"])]
+        resolve_name(COMBINE_WEATHER)(tables).to_parquet(folder / WEATHER)
     if "history" in settings["context"]:
         # A storm to predict may continue a training storm. Its frames' labels stay behind.
         past = {name: read_sets(train, [name]) for name in settings["context"]["history"]}

@@ -8,11 +8,12 @@ from skyfold.learn.metrics import headline_metric, paired_difference, score
 from skyfold.learn.stacking import fit_calibrators
 from skyfold.tables.writer import write_csv
 from skyfold.workflow.runner import Work
+from skyfold.workflow.scene import scene_of
 from skyfold.workflow.stages.gather import gather
 
 
 def compare_variants(work: Work) -> None:
-    rows = pd.read_parquet(work.inputs["folds"])
+    rows, places = (pd.read_parquet(work.inputs[name]) for name in ("folds", "places"))
     variants = [(title, work.settings["variants"][title]) for title in work.settings["order"]]
     classes, schemes = variants[0][1]["classes"], variants[0][1]["schemes"]
     with np.load(work.inputs["held_out"]) as stored:
@@ -21,7 +22,8 @@ def compare_variants(work: Work) -> None:
     for (title, settings), files in zip(variants, work.inputs["variants"], strict=True):
         for scheme, held_out in gather(files, settings).items():
             calibrators = fit_calibrators(settings["calibration"], held_out)
-            _, found = cross_fit(held_out, calibrators, settings["blend"], rows)
+            scene = scene_of(places, settings["blend"]["consensus"])
+            _, found = cross_fit(held_out, calibrators, settings["blend"], scene)
             entries.append((title, scheme, found["ensemble"]))
 
     y, metric, table = rows["y"].to_numpy(), headline_metric(bool(classes)), []

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from skyfold.errors import InputError
+from skyfold.learn.arrays import Array
+from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
-from skyfold.settings import unknown
-from skyfold.workflow.feature_tables import read_sets
+from skyfold.workflow.feature_tables import read_sets, stream_sets
 from skyfold.workflow.runner import Work
 
 
@@ -17,30 +17,47 @@ def fit_model(work: Work) -> None:
     spec = ModelSpec(**work.settings["model"])
     seed, role = work.settings["seed"], work.settings["role"]
     folds = pd.read_parquet(work.inputs["folds"])
-    data = TrainingData(
-        _read(work.inputs["train"], spec),
-        folds["y"].to_numpy(),
-        work.settings["classes"],
-        lone=work.inputs["lone"] and _read(work.inputs["lone"], spec),
-        copies=[_read(path, spec) for path in work.inputs["copies"]],
-        unlabelled=work.inputs["unlabelled"] and _read(work.inputs["unlabelled"], spec),
-    )
-    folder, predictions = work.outputs[0], {}
+    used = np.zeros(len(folds), bool)
+    used[
+        np.linspace(0, len(folds) - 1, min(len(folds), spec.most_rows or len(folds)), dtype=int)
+    ] = 1
+    data = _training_data(work, spec, folds["y"].to_numpy(), used)
+
+    folder, fitted = work.outputs[0], {}
     folder.mkdir()
     for scheme, fold in filter(None, work.settings["fits"]):
         held_out = (folds[f"{scheme}_fold"] == fold).to_numpy()
-        member = train(spec, data.take(~held_out), seed, role)
-        predicted = member.predict(data.table[held_out])
-        lone = predicted if data.lone is None else member.predict(data.lone[held_out])
-        predictions[f"{scheme} {fold}"] = np.stack([predicted, lone])
+        fitted[f"{scheme} {fold}"] = train(spec, data.take(~held_out[used]), seed, role), held_out
         print(f"{scheme} fold {fold}: {held_out.sum()} rows held out", flush=True)
-    np.savez(folder / "predictions.npz", allow_pickle=False, **predictions)
     if None in work.settings["fits"]:
         train(spec, data, seed, role).save(folder / "model")
+    del data
+
+    usual = _predict(fitted, work.inputs["train"], spec)
+    lone = _predict(fitted, work.inputs["lone"], spec) if work.inputs["lone"] else usual
+    predictions = {name: np.stack([usual[name], lone[name]]) for name in fitted}
+    np.savez(folder / "predictions.npz", allow_pickle=False, **predictions)
 
 
-def _read(path: Path, spec: ModelSpec) -> pd.DataFrame:
-    table = read_sets(path, spec.features or ())
-    for name in set(spec.columns or ()) - set(table.columns):
-        raise InputError(f"config: {unknown('feature column', name, table.columns)}")
-    return table[spec.columns] if spec.columns else table
+def _training_data(work: Work, spec: ModelSpec, y: Array, used: Array) -> TrainingData:
+    sets, files = spec.features or (), work.inputs
+    return TrainingData(
+        read_sets(files["train"], sets, used),
+        y[used],
+        work.settings["classes"],
+        lone=read_sets(files["lone"], sets, used) if files["lone"] and spec.lone_share else None,
+        copies=[read_sets(path, sets, used) for path in files["copies"]],
+        unlabelled=files["unlabelled"] and read_sets(files["unlabelled"], sets),
+    )
+
+
+def _predict(
+    fitted: dict[str, tuple[Member, Array]], table: Path, spec: ModelSpec
+) -> dict[str, Array]:
+    """Each member's predictions for the rows that it did not see."""
+    parts: dict[str, list[Array]] = {name: [] for name in fitted}
+    for at, rows in stream_sets(table, spec.features or ()) if fitted else ():
+        for name, (member, held_out) in fitted.items():
+            if held_out[at].any():
+                parts[name].append(member.predict(rows[held_out[at]]))
+    return {name: np.vstack(found) for name, found in parts.items()}

@@ -28,6 +28,7 @@ def join_features(work: Work) -> None:
     if weather is not None:
         table.attrs["missing_hours"] = resolve_name(MISSING_HOURS)(Context(table, rows, weather))
     write_table(table, work.outputs[0])
+    rows.to_parquet(work.outputs[1])
 
 
 def _own_features(files: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:

@@ -38,6 +38,7 @@ def score_model(work: Work) -> None:
         "simulated": description.simulated,
         "notes": work.settings["notes"],
         "rows": len(rows),
+        "outputs": {name: dict(description.headers)[name] for name in description.outputs},
         "schemes": by_scheme,
     }
     if headline in ("storm", "day"):

@@ -1,0 +1,38 @@
+"""`skyfold predict`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skyfold.errors import InputError
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A saved model, such as results/storms/model.")],
+    inputs: Annotated[list[Path], typer.Argument(help="Images, folders of images, or tables.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
+    knmi: Annotated[list[Path] | None, typer.Option(help="KNMI weather for the new rows.")] = None,
+    open_meteo: Annotated[list[Path] | None, typer.Option(help="Or Open-Meteo's.")] = None,
+) -> None:
+    """Apply a saved model to new images, tracks or rows."""
+    from skyfold.tables.writer import write_csv
+    from skyfold.workflow.files import atomic
+    from skyfold.workflow.model import Model
+
+    if output.is_dir():
+        raise InputError(f"{output}: is a folder; name a file to write")
+    if output.resolve() in map(Path.resolve, [*inputs, *(knmi or ()), *(open_meteo or ())]):
+        raise InputError(f"{output}: is one of the inputs; name another file to write")
+    weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
+    predictions = Model(model).predict(*inputs, progress=sys.stderr.isatty(), **weather)
+    with atomic(output) as draft:
+        if output.suffix.lower() == ".parquet":
+            predictions.to_parquet(draft)
+        else:
+            write_csv(predictions, draft)
+    count, unusual = len(predictions), predictions["unusual"].sum()
+    print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
+    for note in predictions.attrs["notes"]:
+        print(note)
