@@ -43,6 +43,15 @@ def test_intervals_resample_whole_units():
     assert by_unit > 5 * by_row
 
 
+def test_the_interval_holds_the_score_when_classes_are_rare():
+    random = np.random.default_rng(0)
+    y = np.arange(300) % 100
+    found = score(
+        y, random.random((300, 100)) + 0.1 * np.eye(100)[y], [*map(str, range(100))], np.arange(300)
+    )
+    assert found["map"]["interval"][0] < found["map"]["value"] < found["map"]["interval"][1]
+
+
 def test_a_paired_interval_sees_a_small_steady_gain():
     errors = np.random.default_rng(0).normal(size=(50, 1))
     found = paired_difference(np.zeros(50), errors * 0.99, errors, False, np.arange(50))

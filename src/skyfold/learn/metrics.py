@@ -99,6 +99,10 @@ def score(y: Array, predicted: Array, classes: list[str], units: Array) -> dict[
         for name, value in measure(y, predicted, bool(classes), *_all_rows(y)).items()
     }
     if classes:
+        # A resample that repeats or drops a rare class scores too high, so only its spread counts.
+        value = scores["map"]["value"]
+        centred = resampled["map"] - np.median(resampled["map"]) + value
+        scores["map"] = _estimate(value, centred.clip(0, 1), unit)
         precisions = _average_precisions(y, predicted, *_all_rows(y))[0]
         scores["average_precision"] = {
             name: None if np.isnan(value) else float(value)

@@ -16,13 +16,9 @@ def number(value: float | None, metric: str = "") -> str:
         return "undefined"
     if metric == "map":
         return f"{value:.3f}"
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 1000
-        else f"{value:.4g}"
-        if abs(value) >= 10
-        else f"{value:.3g}"
-    )
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}"
 
 
 def estimate(score: dict[str, Any], metric: str) -> str:

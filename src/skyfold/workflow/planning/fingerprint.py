@@ -14,7 +14,6 @@ LIBRARIES = {
     "cv2": ["opencv-python-headless", "opencv-python", "opencv"],
     "imblearn": ["imbalanced-learn", "scikit-learn", "scipy"],
     "lightgbm": ["lightgbm"],
-    "matplotlib": ["matplotlib"],
     "numba": ["numba", "llvmlite"],
     "numpy": ["numpy"],
     "pandas": ["pandas", "numpy"],
@@ -22,7 +21,6 @@ LIBRARIES = {
     "scipy": ["scipy"],
     "shapely": ["shapely"],
     "sklearn": ["scikit-learn", "scipy"],
-    "timm": ["timm"],
     "torch": ["torch"],
     "xgboost": ["xgboost-cpu", "xgboost"],
 }

@@ -1,4 +1,4 @@
-"""`metrics.json`. This is the only stage that reads test labels, and no model follows it."""
+"""`metrics.json`. It reads the test labels, so no model may follow it."""
 
 from typing import Any
 
