@@ -1,0 +1,34 @@
+# micromamba create --file envs/environment.yaml
+name: skyfold
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - catboost>=1.2.8
+  - filelock>=3.16
+  - httpx>=0.28
+  - imbalanced-learn>=0.14
+  - jinja2>=3.1
+  - lazy-loader>=0.4
+  - lightgbm>=4.6
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=3.0
+  - pillow>=11
+  - pyarrow>=20
+  - pydantic>=2.10
+  - python-xxhash>=3.5
+  - pyyaml>=6
+  - rich>=13
+  - scikit-learn>=1.7
+  - scipy>=1.14
+  - shapely>=2.1
+  - tenacity>=9
+  - typer>=0.15
+  - pip
+  - pip:
+      # This checkout, and with it Snakemake and its SLURM plugin, which conda-forge lacks,
+      # and the small builds of XGBoost and OpenCV.
+      - --editable ..
