@@ -10,14 +10,18 @@ GRID = pd.MultiIndex.from_product([range(10), range(10), ["clay", "sand"]]).to_f
 )
 
 
-def search(score, most=3, training=GRID, **values):
+def search(score, most=3, training=GRID, truth=None, **values):
     def decide(table):
         scores = np.asarray(score(table), float)
         return scores > 0, np.abs(scores)
 
     row = pd.DataFrame([{"a": 2, "b": 2, "soil": "clay"} | values])
     unlike = training[decide(training)[0] != decide(row)[0]]
-    found = smallest_change(row, unlike, training, decide, most)
+
+    def confirm(changed):
+        return ((truth or score)(changed) > 0).item() != decide(row)[0].item()
+
+    found = smallest_change(row, unlike, training, decide, confirm, most)
     return None if found is None else found.iloc[0].tolist()
 
 
@@ -28,6 +32,15 @@ def test_one_feature_moves_to_the_first_real_value_that_flips():
 def test_a_number_stops_short_of_the_row_that_lent_it():
     training = GRID[(GRID["a"] == 9) | (GRID["b"] == 9)]
     assert search(lambda t: t["a"] - 4.5 - 10 * (t["b"] == 9), training=training) == [5, 2, "clay"]
+
+
+def test_a_flip_counts_only_once_it_is_confirmed():
+    def hopeful(table):
+        return table["a"] - 4.5 - 10 * (table["a"] == 5) * (table["b"] > 2)
+
+    training = GRID[(GRID["a"] != 6) & ((GRID["b"] > 2) | (GRID["a"] != 5))]
+    assert search(hopeful, training=training, truth=lambda t: t["a"] - 6.5) == [7, 2, "clay"]
+    assert search(hopeful, truth=lambda t: -t["a"]) is None
 
 
 def test_a_category_can_change():

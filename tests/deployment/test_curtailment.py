@@ -99,3 +99,8 @@ def test_each_curtailed_second_counts_once(periods):
     hours = trade_off(decisions, decisions["risk"] > 0, policy)["hours_curtailed"]
     seconds = {second for start, length in periods for second in range(start, start + length + 5)}
     assert hours.iloc[0] * 3600 == pytest.approx(len(seconds))
+
+
+def test_thresholds_out_of_order_are_refused():
+    with pytest.raises(ValueError, match="must be below 'curtail_from'"):
+        Policy(alert_from=0.5)

@@ -23,17 +23,19 @@ from skyfold.workflow.stages.track_files import read_tracks
 pytestmark = pytest.mark.xdist_group("deployment")
 
 TRAINING_TRACKS, POLICY = 180, Policy(turbines="turbines.csv")
-RIDGE, TREES = {"penalty": 10}, {"trees": 10, "rate": 0.3}
+RIDGE = {"penalty": 10}
 RECIPES = {
     "birds": {
         "features": ["trajectory"],
         "models": {"ridge": RIDGE, "extra_trees": {"trees": 10}},
         "two_stage": {"gate": {"kind": "ridge"}},
+        "consensus": True,
+        "adapt": True,
         "final_calibration": "temperature",
     },
     "height": {
         "features": ["columns"],
-        "models": {"ridge": RIDGE, "lightgbm": {**TREES, "trend": 100}},
+        "models": {"ridge": RIDGE, "second": {"kind": "ridge", "trend": 100}},
     },
 }
 
@@ -116,30 +118,37 @@ def test_attributions_say_what_they_add_up_to_and_what_they_leave_out():
 
 
 def changed_rows(changes):
-    """For each counterfactual, its first line and the shipped model's prediction after it."""
-    model, table = Model("results/birds/model"), features("birds")
-    assert changes["id"].nunique() >= 3
+    """For each counterfactual, its first line and the predictions for its split after it."""
+    model, training = Model("results/birds/model"), features("birds")[:TRAINING_TRACKS]
+    changes = changes[changes["feature"] != "(none found)"]
+    assert changes["id"].nunique() >= 2
     for name, lines in changes.groupby("id"):
-        row = table.loc[[name]]
+        line = lines.iloc[0]
+        table, rows = model.features(f"radar/{line['split']}.csv")
         for feature, value in zip(lines["feature"], lines["new_value"], strict=True):
-            row[feature] = np.float32(value)
-            assert row[feature].isin(table[feature][:TRAINING_TRACKS]).all()
-        assert lines["decision"].iloc[0] != lines["new_decision"].iloc[0]
-        yield lines.iloc[0], pd.DataFrame(model.outputs(row), columns=model.description.classes)
+            table.loc[name, feature] = np.float32(value)
+            assert (training[feature] == np.float32(value)).any()
+        assert line["decision"] != line["new_decision"]
+        yield line, model.predict_features(table, rows)
 
 
-def test_counterfactuals_flip_the_action_with_real_values():
+def test_counterfactuals_flip_the_shipped_action_with_real_values():
     for line, predicted in changed_rows(read("birds/explanations/counterfactuals")):
         tracks = read_tracks(f"radar/{line['split']}.csv")
-        at = tracks.summary["id"].tolist().index(line["id"])
-        predicted["track_id"] = line["id"]
-        decision = decide_curtailment(tracks.slice(at, at + 1), predicted, POLICY)
-        assert decision["action"].item() == line["new_decision"]
+        before = Model("results/birds/model").predict(f"radar/{line['split']}.csv")
+        for key, predictions in {"decision": before, "new_decision": predicted}.items():
+            assert (
+                decide_curtailment(tracks, predictions, POLICY)["action"][line["id"]] == line[key]
+            )
 
 
 def explain_without_a_policy(output, **asked):
     folder = Path("results/birds")
-    inputs = {"model": folder / "model", "tables": {"train": folder / "features/train.parquet"}}
+    inputs = {
+        "model": folder / "model",
+        "tables": {"train": folder / "features/train.parquet"},
+        "places": {"train": folder / "places/train.parquet"},
+    }
     explain_rows(Work(folder, inputs, [output], {"explain": asked, "curtail": None}))
 
 
@@ -147,7 +156,7 @@ def test_without_a_policy_counterfactuals_flip_the_most_likely_class(tmp_path):
     explain_without_a_policy(tmp_path / "out", borderline=3, margin=1)
     changes = pd.read_csv(tmp_path / "out/counterfactuals.csv", dtype={"id": "str"})
     for line, predicted in changed_rows(changes):
-        assert predicted.idxmax(axis=1).item() == line["new_decision"]
+        assert predicted.set_index("track_id")["most_likely"][line["id"]] == line["new_decision"]
 
 
 def test_an_unknown_id_is_refused(tmp_path):
@@ -199,7 +208,6 @@ def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_pat
         ("height.explain.ids=[]", "explain: name the rows"),
         ("height.use=[kernel]", "explain: needs one of ridge"),
         ("birds.curtail.protection.Gull=1", "did you mean 'Gulls'"),
-        ("birds.curtail.alert_from=0.5", "must be below 'curtail_from'"),
         ("birds.final_calibration=none", "needs calibrated probabilities"),
     ],
 )

@@ -35,7 +35,7 @@ def read_detections(path: Path, classes: Sequence[str], rename: Mapping[str, str
     spelled = {normalise(name): meant for name, meant in known.items()}
     named = written.map({name: spelled.get(normalise(name)) for name in written.unique()})
     for position in np.flatnonzero(named.isna())[:1]:
-        cause = unknown("class", written.iloc[position], known)
+        cause = unknown("class", repr(written.iloc[position][:60])[1:-1], known)
         raise table.error(position, f"{cause} (the key 'cameras.rename' maps other names)")
     columns = {"line": table.lines, "time": table.times("time"), "class": named}
     return pd.DataFrame(columns | _numbers_within(table, _DETECTION))
