@@ -1,0 +1,75 @@
+"""Running the commands that users run, and measuring them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+REAL_DATA = Path(os.environ.get("SKYFOLD_DATA", ROOT.parent / "shared" / "data"))
+BIN = Path(sys.executable).parent
+
+BIRDS = {
+    "layout": "table",
+    "train": str(REAL_DATA / "aicup" / "track_features.parquet"),
+    "id": "track_id",
+    "target": "bird_group",
+    "time": "timestamp_start_radar_utc",
+    "group": "block",
+    "position": {"lon": "lon_mean", "lat": "lat_mean"},
+    "ignore": ["bird_species"],
+}
+
+
+def seconds(action: Callable[[], object], rounds: int = 1) -> float:
+    """The best wall time of some rounds."""
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def command(folder: Path, program: str, *arguments: object, rounds: int = 1) -> float:
+    words = [str(BIN / program), *map(str, arguments)]
+    return seconds(
+        lambda: subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL), rounds
+    )
+
+
+@dataclass
+class Run:
+    """One task in a folder of its own."""
+
+    folder: Path
+    task: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.results = self.folder / "results" / "task"
+        (self.folder / "config.yaml").write_text(json.dumps({"tasks": {"task": self.task}}))
+
+    def skyfold(self, *arguments: object, rounds: int = 1) -> float:
+        options = ("--configfile", "config.yaml")
+        return command(self.folder, "skyfold", "run", *arguments, *options, rounds=rounds)
+
+    def snakemake(self, *arguments: object, rounds: int = 1) -> float:
+        options = ("-s", ROOT / "Snakefile", "-c", "all", "--quiet", "all")
+        options += ("--configfile", "config.yaml")
+        return command(self.folder, "snakemake", *arguments, *options, rounds=rounds)
+
+    def costs(self, key: str, prefix: str = "") -> list[float]:
+        """`seconds`, `cpu_seconds` or `peak_mb` of each job whose id starts with `prefix`."""
+        receipts = self.results / ".state" / "receipts"
+        paths = (p for p in receipts.rglob("*.json") if str(p).startswith(f"{receipts}/{prefix}"))
+        return [json.loads(path.read_text())[key] for path in paths]
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return dict(json.loads((self.results / "metrics.json").read_text()))
