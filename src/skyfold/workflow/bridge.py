@@ -73,7 +73,7 @@ class Bridge:
         def command(wildcards: Any) -> list[str]:
             task, job = self._job(rule, wildcards)
             script = PROJECT / "scripts" / f"{rule}.py"
-            return [sys.executable, "-P", str(script), str(task.folder), job.id]
+            return [*self.plan.starter.interpreter(job), str(script), str(task.folder), job.id]
 
         return command
 
@@ -100,7 +100,8 @@ class Bridge:
     def _signal(self) -> None:
         state = self.plan.results / STATE
         tasks = self.plan.tasks.values()
-        if any(task.is_due(job) for task in tasks for job in task.jobs.values()):
+        if due := [job for task in tasks for job in task.jobs.values() if task.is_due(job)]:
+            self.plan.starter.warm_up(due)
             (state / "request").write_text(uuid.uuid4().hex)
             (state / "begun").touch()
             os.utime(state / "begun", (1, 1))

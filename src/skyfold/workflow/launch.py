@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from importlib import import_module
 from io import StringIO
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def launch(
 ) -> int:
     """Run the stages and files that `words` name; the other words are Snakemake's options."""
     names, options = _split_words(words, config)
-    plan = make_plan(config)
+    plan = make_plan(config, lambda: dry_run or import_module("snakemake.cli"))
     due, files = {}, []
     for name in names:
         if name not in STAGES and not any(_maker(task, name) for task in plan.tasks.values()):
@@ -46,6 +47,7 @@ def launch(
             print(f"{name}:", *list(explain_due(task, due[name])) or ["nothing to do"], sep="\n  ")
         return 0
     if options or any(due.values()):
+        plan.starter.warm_up(job for jobs in due.values() for job in jobs)
         stages = [name for name in names if name in STAGES]
         arguments = [*stages, *files, *_snakemake_options(config, plan, options, cores)]
         status = _snakemake(plan, arguments) if options else _quietly(plan, arguments, due)

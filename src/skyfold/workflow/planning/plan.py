@@ -4,8 +4,9 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,6 +27,7 @@ from skyfold.workflow.planning.results import ResultPlan
 from skyfold.workflow.planning.task_plan import TaskPlan
 from skyfold.workflow.recipe import resolve
 from skyfold.workflow.simulation import SIMULATORS
+from skyfold.workflow.warm.starter import Starter
 
 _INTAKE = "skyfold.workflow.intake"
 
@@ -37,9 +39,11 @@ class Plan:
     keep_maps: bool
     lock: FileLock | None = None
     """Held until the process ends. The system frees it then, even after a kill."""
+    starter: Starter = field(default_factory=Starter)
 
 
-def make_plan(config: Config) -> Plan:
+def make_plan(config: Config, meanwhile: Callable[[], object] = lambda: None) -> Plan:
+    """`meanwhile` is called while changed data is being read, if there is any."""
     results = Path(config.results)
     (results / STATE).mkdir(parents=True, exist_ok=True)
     lock = FileLock(results / STATE / "run.lock", thread_local=False)
@@ -50,8 +54,11 @@ def make_plan(config: Config) -> Plan:
 
     code = Fingerprints(results / STATE / "code.json")
     requests = {results / name: _request(task, config, code) for name, task in config.tasks.items()}
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        list(pool.map(_take_in, requests, requests.values()))
+    if changed := {f: asked for f, asked in requests.items() if not is_current(f, asked)}:
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            intakes = pool.map(_take_in, changed, changed.values())
+            meanwhile()
+            list(intakes)
 
     tasks = {}
     for name, task in config.tasks.items():
@@ -88,8 +95,6 @@ def _request(task: Task, config: Config, code: Fingerprints) -> str:
 
 
 def _take_in(folder: Path, request: str) -> None:
-    if is_current(folder, request):
-        return
     command = [sys.executable, "-P", "-m", _INTAKE, str(folder)]
     done = subprocess.run(command, input=request, text=True, capture_output=True, check=False)
     if done.returncode:
