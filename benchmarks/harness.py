@@ -53,7 +53,10 @@ class Run:
     def __post_init__(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.results = self.folder / "results" / "task"
-        (self.folder / "config.yaml").write_text(json.dumps({"tasks": {"task": self.task}}))
+        self.write_config({"tasks": {"task": self.task}})
+
+    def write_config(self, config: dict[str, Any]) -> None:
+        (self.folder / "config.yaml").write_text(json.dumps(config))
 
     def skyfold(self, *arguments: object, rounds: int = 1) -> float:
         options = ("--configfile", "config.yaml")
@@ -73,3 +76,8 @@ class Run:
     @property
     def metrics(self) -> dict[str, Any]:
         return dict(json.loads((self.results / "metrics.json").read_text()))
+
+
+def show(what: str, ours: float, other: str = "", theirs: float = 0, unit: str = "s") -> None:
+    beside = f"; {other} {theirs:.3g} {unit}; ratio {ours / theirs:.3g}" if other else ""
+    print(f"  {what}: {ours:.3g} {unit}{beside}", flush=True)
