@@ -29,5 +29,5 @@ lock:
 	touch $@
 
 .venv/.dev-installed: .venv/.installed
-	$(BIN)/python -m pip install --quiet --constraint envs/lock.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --constraint envs/lock.txt --editable ".[dev,nets]"
 	touch $@

@@ -11,9 +11,10 @@ from skyfold.errors import InputError
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not known, and point to the nearest name that is."""
-    choices = list(known)
-    nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
-    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
+    choices = {str(choice).lower(): str(choice) for choice in known}
+    nearest = [choices[match] for match in get_close_matches(name.lower(), choices, 1, 0.5)]
+    listed = ", ".join(list(choices.values())[:20]) + ", ..." * (len(choices) > 20)
+    hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {listed}"
     return f"unknown {what} '{name}'; {hint}"
 
 

@@ -2,10 +2,10 @@
 # features and two its flock context; all weigh the classes equally, and `prior` then restores
 # their frequencies.
 features: [columns, flight, wind, flock]
-models:
+models: &models
   constant: {blend: false}
-  ridge: {features: &own [columns, flight, wind], penalty: 200, balance: 1}
-  kernel: {features: *own, gamma: 0.25, penalty: 1, landmarks: 500, balance: 1}
+  ridge: &ridge {features: &own [columns, flight, wind], penalty: 200, balance: 1}
+  kernel: &kernel {features: *own, gamma: 0.25, penalty: 1, landmarks: 500, balance: 1}
   flock_kernel:
     kind: kernel
     features: [flock]
@@ -30,7 +30,16 @@ consensus: true
 final_calibration: prior
 adapt: true
 when:
+  # Weather tends to give the day away, so tracks get only what the wind does to their flight. A
+  # table has no such features, and gets the weather that it asks for as it is.
+  columns:
+    features: [columns, weather, flock]
+    models:
+      <<: *models
+      ridge: {<<: *ridge, features: &joined [columns, weather]}
+      kernel: {<<: *kernel, features: *joined}
   no_neighbours:
+    features: [columns, flight, weather, wind]
     models:
       constant: {blend: false}
       ridge: {balance: 0.5}

@@ -21,7 +21,7 @@ def contributions(member: Member, table: pd.DataFrame) -> tuple[list[str], Array
     """
     if member.spec.kind not in _METHODS:
         return None
-    x = member.encoder.transform(table)
+    x = member.matrix(table)
     values = _METHODS[member.spec.kind](member.learner, member.learner_input(x))
     values = np.asarray(values, float).reshape(len(x), -1, x.shape[1] + 1)
     if member.trend:

@@ -1,7 +1,7 @@
 """From a feature table to the matrix that a learner sees."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from statistics import NormalDist
 from typing import Self
@@ -25,6 +25,8 @@ class Encoder:
 
     numbers: list[str]
     categories: dict[str, list[str]]
+    arrays: list[str] = field(default_factory=list)
+    """For a network: the array columns, whose cells then make the matrix as they are."""
 
     @classmethod
     def fit(cls, table: pd.DataFrame) -> Self:
@@ -33,7 +35,7 @@ class Encoder:
         gaps = np.isnan(x)
         varies = varying_columns(x) | (gaps.any(axis=0) & ~gaps.all(axis=0))
         categories = {}
-        for name in table.columns.difference(numeric.columns, sort=False):
+        for name in table.columns.difference([*numeric, *array_columns(table)], sort=False):
             counts = table[name].value_counts().sort_index()
             # A value seen once is an identifier, not a category.
             common = counts[(counts > 1) & (counts < len(table))].nlargest(MOST_CATEGORIES)
@@ -47,6 +49,8 @@ class Encoder:
         return [*self.numbers, *(name for name, values in self.categories.items() for _ in values)]
 
     def transform(self, table: pd.DataFrame) -> Array:
+        if self.arrays:
+            return np.asarray(table[self.arrays], object)
         indicators = [
             table[name].to_numpy(object)[:, None] == np.array(values, object)
             for name, values in self.categories.items()
@@ -54,6 +58,12 @@ class Encoder:
         matrix = np.hstack([table[self.numbers].to_numpy(np.float32), *indicators])
         matrix[np.isinf(matrix)] = np.nan
         return matrix
+
+
+def array_columns(table: pd.DataFrame) -> list[str]:
+    """The columns whose cells each hold the bytes of an array: a frame, or a track's steps."""
+    untyped = table.columns[table.dtypes == np.dtype(object)] if len(table) else ()
+    return [name for name in untyped if isinstance(table[name].iloc[0], bytes)]
 
 
 def varying_columns(x: Array) -> Array:

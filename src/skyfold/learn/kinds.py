@@ -9,7 +9,12 @@ class Kind(NamedTuple):
     settings: str
     """The settings of `ModelSpec` that are particular to this kind."""
     seconds_per_cell: float
-    """A rough cost of one fit per row, column, output and tree; it only sizes jobs."""
+    """A rough cost of one fit per row, column, output and tree; it only sizes jobs.
+
+    For a network, it is per pixel that training shows it.
+    """
+    reads: tuple[str, ...] = ()
+    """For a network: the feature sets whose array columns it takes, in place of numbers."""
 
 
 _IN = "skyfold.learn.models."
@@ -25,4 +30,18 @@ KINDS = {
     "xgboost": Kind(_IN + "xgboost:XGBoost", _BOOSTING + " min_leaf bins", 6e-9),
 }
 
-PARTICULAR = frozenset(name for kind in KINDS.values() for name in kind.settings.split())
+_NETWORK = "steps batch learning_rate rotations stop_share"
+_FRAMES = ("pixels", "earlier_pixels")
+
+NETWORKS = {
+    "alexnet": Kind("skyfold.nets.alexnet:GlobalAlexNet", _NETWORK, 1e-6, _FRAMES),
+    "alexnet_experts": Kind(
+        "skyfold.nets.experts:Experts", _NETWORK + " gate overlap least_storms", 5e-6, _FRAMES
+    ),
+}
+ALL_KINDS = KINDS | NETWORKS
+
+EMBEDDING = "skyfold.nets.track_cnn:TrackEmbedding"
+"""What turns an array column into numbers for a kind that is no network."""
+
+PARTICULAR = frozenset(name for kind in ALL_KINDS.values() for name in kind.settings.split())

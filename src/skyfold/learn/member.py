@@ -12,9 +12,10 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
+from skyfold.learn.embedding import Embedding
 from skyfold.learn.encoding import Encoder, fit_scaling, matching, scale, varying_columns
-from skyfold.learn.kinds import KINDS
-from skyfold.learn.models.base import Learner
+from skyfold.learn.kinds import ALL_KINDS, EMBEDDING
+from skyfold.learn.models.base import Fitting, Learner
 from skyfold.learn.models.constant import Constant
 from skyfold.learn.models.linear import Linear
 from skyfold.learn.spec import ModelSpec
@@ -40,8 +41,9 @@ class Member:
     learner: Learner = field(init=False)
     trend: Learner | None = None
     """A ridge under the learner, which then fits its residual: trees alone cannot extrapolate."""
+    embedding: Embedding | None = None
 
-    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> Self:
+    def fit(self, x: Array, y: Array, weight: Array, seed: int, fitting: Fitting) -> Self:
         if self.n_classes:
             present, y = np.unique(y, return_inverse=True)
             self.outputs = present.tolist()
@@ -56,11 +58,15 @@ class Member:
             self.scaling = fit_scaling(x, self.spec.scale)
         if self.trend:
             y = y - self._fit_trend(self.trend, x, y, weight)
+        self.learner.fitting = fitting
         self.learner.fit(self.learner_input(x), y, weight, seed)
         return self
 
     def predict(self, table: pd.DataFrame) -> Array:
-        return self.predict_matrix(self.encoder.transform(table))
+        return self.predict_matrix(self.matrix(table))
+
+    def matrix(self, table: pd.DataFrame) -> Array:
+        return self.encoder.transform(self.embedding.appended(table) if self.embedding else table)
 
     def predict_matrix(self, x: Array) -> Array:
         starts = range(0, len(x), BATCH_ROWS)
@@ -81,6 +87,7 @@ class Member:
             "encoder": asdict(self.encoder),
             "n_classes": self.n_classes,
             "outputs": self.outputs,
+            "embedded": bool(self.embedding),
         }
         (folder / "member.json").write_text(json.dumps(about))
         np.savez(folder / "scaling.npz", allow_pickle=False, **self.scaling)
@@ -88,6 +95,8 @@ class Member:
         if self.trend:
             (folder / "trend").mkdir()
             self.trend.save(folder / "trend")
+        if self.embedding:
+            self.embedding.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -99,10 +108,13 @@ class Member:
         member.learner.load(folder)
         if member.trend:
             member.trend.load(folder / "trend")
+        if about.get("embedded"):
+            member.embedding = embedding = resolve_name(EMBEDDING)()
+            embedding.load(folder)
         return member
 
     def _build(self) -> None:
-        self.learner = resolve_name(KINDS[self.spec.kind].learner)(self.spec, len(self.outputs))
+        self.learner = resolve_name(ALL_KINDS[self.spec.kind].learner)(self.spec, len(self.outputs))
         if self.spec.trend and not isinstance(self.learner, Constant):
             self.trend = Linear(ModelSpec(kind="ridge", penalty=self.spec.trend), 0)
 

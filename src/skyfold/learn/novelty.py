@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from skyfold.learn.arrays import Array, State
-from skyfold.learn.encoding import MOST_CATEGORIES
+from skyfold.learn.encoding import MOST_CATEGORIES, array_columns
 
 _NAMED = 3
 
 
 def fit_novelty(table: pd.DataFrame) -> State:
+    table = table.drop(columns=array_columns(table))
     numbers = table.select_dtypes("number").dropna(axis=1, how="all")
     texts = {name: table[name].dropna().unique() for name in table.select_dtypes(exclude="number")}
     novelty = {

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from skyfold.learn.kinds import KINDS
+from skyfold.learn.kinds import ALL_KINDS
 from skyfold.settings import Settings, unknown
 
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -44,6 +44,16 @@ class ModelSpec(Settings):
     scale: Literal["standard", "quantile"] = "standard"
     value: float | None = None
 
+    steps: PositiveInt = 500
+    batch: Annotated[int, Field(ge=2)] = 32
+    learning_rate: Share = 0.002
+    rotations: Annotated[int, Field(ge=1, le=64)] = 4
+    stop_share: Annotated[float, Field(ge=0, le=0.5)] = 0.1
+    gate: str | None = None
+    overlap: Annotated[float, Field(ge=0, le=1)] = 1 / 3
+    least_storms: PositiveInt = 4
+    embedding_steps: PositiveInt = 400
+
     transform: Literal["none", "sqrt", "log"] = "none"
     trend: PositiveFloat | None = None
     trend_columns: Annotated[list[str], Field(min_length=1)] | None = None
@@ -57,8 +67,8 @@ class ModelSpec(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.kind not in KINDS:
-            raise ValueError(unknown("kind of model", self.kind, KINDS))
+        if self.kind not in ALL_KINDS:
+            raise ValueError(unknown("kind of model", self.kind, ALL_KINDS))
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is listed twice")
         return self

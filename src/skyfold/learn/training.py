@@ -1,15 +1,20 @@
 """Fitting one model on the training side of a fold."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from skyfold.learn.arrays import Array
-from skyfold.learn.encoding import Encoder, matching
+from skyfold.learn.embedding import Embedding
+from skyfold.learn.encoding import Encoder, array_columns, matching
 from skyfold.learn.imbalance import oversample, row_weights
+from skyfold.learn.kinds import EMBEDDING, NETWORKS
 from skyfold.learn.member import Member
+from skyfold.learn.models.base import Fitting
 from skyfold.learn.spec import ModelSpec, Role
 
 
@@ -23,6 +28,8 @@ class TrainingData:
     lone: pd.DataFrame | None = None
     copies: list[pd.DataFrame] = field(default_factory=list)
     unlabelled: pd.DataFrame | None = None
+    storms: pd.Series | None = None
+    """By the table's index."""
 
     def take(self, rows: Array) -> Self:
         """Only these rows, in every form, so that nothing of a held-out row stays behind."""
@@ -35,14 +42,26 @@ class TrainingData:
         )
 
 
-def train(spec: ModelSpec, data: TrainingData, seed: int, role: Role = "whole") -> Member:
-    chosen = matching(data.table.columns, spec.columns) if spec.columns else slice(None)
-    encoder = Encoder.fit(data.table.loc[:, chosen])
+def train(
+    spec: ModelSpec,
+    data: TrainingData,
+    seed: int,
+    role: Role = "whole",
+    checkpoints: Path | None = None,
+) -> Member:
+    embedding = _fit_embedding(spec, data, seed, checkpoints)
     parts = [(data.table, data.y), *_extra_rows(spec, data, seed)]
+    if embedding:
+        parts = [(embedding.appended(table), labels) for table, labels in parts if len(table)]
+    encoder = _fit_encoder(spec, parts[0][0])
+    member = Member(spec, encoder, len(data.classes), embedding=embedding)
     x = np.vstack([encoder.transform(table) for table, _ in parts])
     y = np.concatenate([labels for _, labels in parts])
     if not data.classes:
-        return Member(spec, encoder, 0).fit(x, y, np.ones(len(y)), seed)
+        storms = None
+        if data.storms is not None:
+            storms = np.concatenate([data.storms[table.index] for table, _ in parts])
+        return member.fit(x, y, np.ones(len(y)), seed, Fitting(storms, checkpoints))
 
     dominant = y == np.bincount(data.y).argmax()
     if role == "gate":
@@ -52,7 +71,23 @@ def train(spec: ModelSpec, data: TrainingData, seed: int, role: Role = "whole") 
     if spec.resample != "none":
         x, y = oversample(x, y, len(encoder.numbers), spec.resample, seed)
     weight = row_weights(y, spec, data.classes)
-    return Member(spec, encoder, len(data.classes)).fit(x, y, weight, seed)
+    return member.fit(x, y, weight, seed, Fitting())
+
+
+def _fit_encoder(spec: ModelSpec, table: pd.DataFrame) -> Encoder:
+    table = table.loc[:, matching(table.columns, spec.columns) if spec.columns else slice(None)]
+    return Encoder([], {}, array_columns(table)) if spec.kind in NETWORKS else Encoder.fit(table)
+
+
+def _fit_embedding(
+    spec: ModelSpec, data: TrainingData, seed: int, checkpoints: Path | None
+) -> Embedding | None:
+    if spec.kind in (*NETWORKS, "constant") or not (columns := array_columns(data.table)):
+        return None
+    embedding: Embedding = resolve_name(EMBEDDING)()
+    cells = data.table[columns[0]].to_numpy()
+    embedding.fit(cells, data.y, spec.embedding_steps, seed, checkpoints)
+    return embedding
 
 
 def _extra_rows(spec: ModelSpec, data: TrainingData, seed: int) -> list[tuple[pd.DataFrame, Array]]:

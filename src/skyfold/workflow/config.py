@@ -95,6 +95,7 @@ _TABLE_KEYS = (
 
 class Task(Source, Variant, Deployment):
     recipe: str = "default"
+    feature_options: Raw | None = None
     schemes: Annotated[list[Scheme], Field(min_length=1)] | None = None
     folds: Folds | None = None
     finer_folds: Folds | None = None

@@ -16,9 +16,17 @@ class FeatureSet(NamedTuple):
     """For a set that looks at other rows: its column that is zero when there are none."""
     options: tuple[str, ...] = ()
     """Keys of the task that the function takes as keywords."""
+    arrays: bool = False
+    """Whether its cells are the bytes of arrays, for a network to read."""
+    network: str | None = None
+    """The module of the network that makes numbers of it for the other kinds of model."""
+
+    @property
+    def looks_back(self) -> bool:
+        return "storm_times" in self.needs
 
 
-_STORM, _BIRD = "skyfold.cyclone.", "skyfold.radar."
+_STORM, _BIRD, _NETS = "skyfold.cyclone.", "skyfold.radar.", "skyfold.nets."
 
 FEATURE_SETS = {
     "columns": FeatureSet("columns"),
@@ -32,10 +40,23 @@ FEATURE_SETS = {
         builds_on=("structure",),
         support="history_weight",
     ),
+    "pixels": FeatureSet("kelvin", _STORM + "pixels:pixel_features", arrays=True),
+    "earlier_pixels": FeatureSet(
+        "context",
+        _STORM + "pixels:earlier_pixel_features",
+        needs=("storm_times",),
+        builds_on=("pixels",),
+        support="earlier_hours",
+        arrays=True,
+    ),
+    "resnet18": FeatureSet("kelvin", _NETS + "resnet:resnet_features", network=_NETS + "resnet"),
     "base": FeatureSet("points", _BIRD + "base:base_features"),
     "trajectory": FeatureSet("points", _BIRD + "trajectory:trajectory_features"),
     "signature": FeatureSet("points", _BIRD + "signature:signature_features"),
     "flight": FeatureSet("points", _BIRD + "flight:flight_features", options=("site",)),
+    "track_cnn": FeatureSet(
+        "points", _BIRD + "sequence:sequence_features", arrays=True, network=_NETS + "track_cnn"
+    ),
     "calendar": FeatureSet("context", _BIRD + "calendar:calendar_features", ("columns", "time")),
     "weather": FeatureSet("context", _BIRD + "weather_features:weather_features", ("weather",)),
     "interactions": FeatureSet(

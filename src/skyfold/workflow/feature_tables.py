@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 
 from skyfold.context import Context
 from skyfold.learn.arrays import Array
+from skyfold.learn.encoding import array_columns
 from skyfold.workflow.feature_sets import FEATURE_SETS
 
 PLACE = "place"
@@ -42,6 +44,7 @@ def with_context(
     rows: pd.DataFrame,
     own: dict[str, pd.DataFrame],
     context: Mapping[str, list[str]],
+    options: Mapping[str, dict[str, Any]],
     *,
     weather: pd.DataFrame | None = None,
     earlier: tuple[pd.DataFrame, dict[str, pd.DataFrame]] | None = None,
@@ -51,13 +54,14 @@ def with_context(
     sets = dict(own)
     for name, bases in context.items():
         seen_rows, features = rows, _side_by_side(own, bases, len(rows))
-        if earlier and name == "history":
+        if earlier and FEATURE_SETS[name].looks_back:
             past = earlier[0]["storm"].isin(rows["storm"]) & ~earlier[0]["id"].isin(rows["id"])
             past_features = _side_by_side(earlier[1], bases, len(past))[past.to_numpy()]
             seen_rows = pd.concat([rows, earlier[0][past]], ignore_index=True)
             features = pd.concat([features, past_features], ignore_index=True)
         describe = resolve_name(FEATURE_SETS[name].function)
-        sets[name] = describe(Context(features, seen_rows, weather, alone)).iloc[: len(rows)]
+        found = describe(Context(features, seen_rows, weather, alone), **options.get(name, {}))
+        sets[name] = found.iloc[: len(rows)]
     return joined(sets, rows["id"])
 
 
@@ -75,7 +79,8 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     plain.attrs = {}
     options = {"compression": "none", "use_dictionary": False, "write_statistics": False}
     with pq.ParquetWriter(path, schema, **options) as writer:
-        size = 1 + _CELLS_PER_GROUP // len(schema)
+        array_cells = sum(len(plain[name].iloc[0]) // 4 for name in array_columns(plain))
+        size = 1 + _CELLS_PER_GROUP // (len(schema) + array_cells)
         for start in range(0, len(table), size):
             writer.write_table(pa.Table.from_pandas(plain[start : start + size], schema))
 

@@ -13,6 +13,7 @@ from skyfold.learn.stacking import apply_head, head_bounds
 from skyfold.learn.two_stage import join_stages
 from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.model_folder import read_model
+from skyfold.workflow.routing import route
 from skyfold.workflow.scene import scene_of
 from skyfold.workflow.submission import as_submission
 
@@ -44,6 +45,8 @@ class FittedModel:
             for name, seeds in self.members.items()
             if seeds
         }
+        for name, gate in self.about.gates.items():
+            averages[name] = route(averages[gate], averages[name])
         models = [
             join_stages(averages["_gate"], averages[name], self.about.threshold or 0.5)
             if role == "rest"

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from skyfold.errors import InputError
 from skyfold.learn.splits import held_out_units
+from skyfold.tables import normalise
 from skyfold.workflow.files import remove
 from skyfold.workflow.inventory import WATCHED, Inventory, Split
 from skyfold.workflow.layouts.sample import follow_sample
@@ -45,6 +46,8 @@ def _take_in(folder: Path, request: str) -> None:
         staging.use(Path(path))
 
     assert train.labels is not None
+    if description.classes:
+        _check_classes(dataset, train.labels["label"])
     inventory = Inventory(
         description,
         {name: _stage(name, rows, staging) for name, rows in dataset.splits.items()},
@@ -74,6 +77,24 @@ def _read(source: dict[str, Any], staging: Staging) -> Dataset:
     from skyfold.workflow.layouts import frames
 
     return frames.read(source["layout"], Path(source["data"]), staging)
+
+
+def _check_classes(dataset: Dataset, labels: pd.Series) -> None:
+    from skyfold.workflow.layouts.company import have_company
+
+    description, train = dataset.description, dataset.splits["train"]
+    for name in description.classes:
+        if normalise(name) == normalise(description.id):
+            cause = f"the class '{name}' would share a column of the submission with the id"
+            raise InputError(f"{train.file}: {cause}; rename the id column")
+    counts = labels.value_counts().sort_index()
+    if single := counts.index[counts == 1].tolist():
+        dataset.notes.append(f"Classes with one row, which no fold can learn: {', '.join(single)}.")
+    placed = {"time", "position"} <= set(dataset.facts)
+    if not placed or not have_company(train.rows):
+        dataset.facts.append("no_neighbours")
+        if placed:
+            dataset.notes.append("Few rows have a neighbour, so `default` uses no flock context.")
 
 
 def _stage(name: str, rows: Rows, staging: Staging) -> Split:

@@ -66,19 +66,32 @@ class Model(FittedModel):
         for repeated in rows["id"][rows["id"].duplicated()][:1]:
             raise InputError(f"the id '{repeated}' is in the input twice")
         weather = self._weather(knmi, open_meteo, rows, notes)
-        table = with_context(rows, own, self.about.context, weather=weather, earlier=self._earlier)
+        table = with_context(
+            rows,
+            own,
+            self.about.context,
+            self.about.options,
+            weather=weather,
+            earlier=self._earlier,
+        )
         table.attrs["notes"] = notes
         return table, rows
 
-    def _sets(self, source: str) -> list[str]:
-        return [name for name in self.about.sets if FEATURE_SETS[name].source == source]
+    def _sets(self, source: str) -> dict[str, dict[str, Any]]:
+        """The sets that are made from this source, each with its options."""
+        return {
+            name: self.description.options(each.options) | self.about.options.get(name, {})
+            for name in self.about.sets
+            if (each := FEATURE_SETS[name]).source == source
+        }
 
     def _frames(self, paths: list[Path], notes: list[str]) -> tuple[Iterator[Part], int]:
         from skyfold.workflow.layouts.new_frames import list_frames
         from skyfold.workflow.stages.measure_frames import frame_features
 
         frames = list_frames(paths, self.description.layout)
-        if "history" in self.about.context and (untimed := frames["untimed"].sum()):
+        looks_back = any(FEATURE_SETS[name].looks_back for name in self.about.context)
+        if looks_back and (untimed := frames["untimed"].sum()):
             notes.append(
                 f"{untimed} frame(s) are in no table with a storm and a time, so each was "
                 "estimated alone, which is less accurate."
@@ -115,10 +128,7 @@ class Model(FittedModel):
         from skyfold.workflow.stages.decode_tracks import decoded
         from skyfold.workflow.stages.measure_tracks import track_features
 
-        sets = {
-            name: self.description.options(FEATURE_SETS[name].options)
-            for name in self._sets("points")
-        }
+        sets = self._sets("points")
         for path in paths:
             for table in iter_table(path, REQUIRED, _ROWS_AT_ONCE):
                 tracks = decoded(raw_tracks(table), path)

@@ -1,7 +1,7 @@
-"""The layout of a saved model. It holds JSON, plain arrays and the boosters' own formats."""
+"""The layout of a saved model. It holds JSON, plain arrays and each library's own format."""
 
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,10 @@ class About:
     consensus: bool
     head: dict[str, Any]
     novelty: dict[str, Any]
+    options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The `feature_options` of the sets in use."""
+    gates: dict[str, str] = field(default_factory=dict)
+    """For each model of experts, the model that routes to them."""
 
 
 def write_model(folder: Path, about: About, members: dict[str, list[Path]]) -> None:

@@ -1,5 +1,6 @@
 """From a recipe's YAML, a task's overrides and what its data allows, to settings in full."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
@@ -7,7 +8,8 @@ from typing import Annotated, Self
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from skyfold.errors import InputError
-from skyfold.learn.kinds import KINDS, PARTICULAR
+from skyfold.extras import missing_nets
+from skyfold.learn.kinds import ALL_KINDS, NETWORKS, PARTICULAR
 from skyfold.learn.spec import FOR_CLASSES, FOR_NUMBERS, ModelSpec, Role
 from skyfold.settings import Settings, explain, unknown
 from skyfold.workflow.config import (
@@ -21,6 +23,7 @@ from skyfold.workflow.config import (
     merged,
     read_yaml,
 )
+from skyfold.workflow.feature_options import FeatureOptions
 from skyfold.workflow.feature_sets import FEATURE_SETS, lacking
 from skyfold.workflow.inventory import Inventory
 from skyfold.workflow.project import PROJECT
@@ -36,6 +39,7 @@ class TwoStage(Settings):
 
 class Recipe(Settings):
     features: Annotated[list[str], Field(min_length=1)]
+    feature_options: FeatureOptions = Field(default_factory=FeatureOptions)
     models: dict[str, ModelSpec]
     two_stage: TwoStage | None = None
     calibration: Calibration = "none"
@@ -51,26 +55,41 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for name in self.models:
+        for name, spec in self.models.items():
             check_name(name)
+            gate = self.models.get(spec.gate or "")
+            if spec.kind == "alexnet_experts" and (not gate or gate.gate):
+                raise ValueError(f"'{name}' needs a 'gate': another model, without one of its own")
         if not any(spec.blend for spec in self.models.values()):
             raise ValueError("no model is left to blend; give one 'blend: true'")
         return self
 
     def specs(self, blended_only: bool = False) -> list[ModelSpec]:
-        models = [spec for spec in self.models.values() if spec.blend or not blended_only]
+        gates = {spec.gate for spec in self.models.values() if spec.blend}
+        models = [s for n, s in self.models.items() if s.blend or n in gates or not blended_only]
         return [*models, *([self.two_stage.gate] if self.two_stage else [])]
 
     def role(self, spec: ModelSpec) -> Role:
         return "rest" if self.two_stage and spec.kind != "constant" else "whole"
 
+    def gates(self) -> dict[str, str]:
+        return {name: spec.gate for name, spec in self.models.items() if spec.gate}
+
+    def options(self, sets: Iterable[str]) -> dict[str, Raw]:
+        return self.feature_options.model_dump(include=set(sets))
+
     def in_full(self) -> Raw:
         """Every setting that has an effect, defaults included."""
         settings = self.model_dump(exclude={"note", "folds", "finer_folds", "schemes"})
         settings["models"] = {
-            name: spec.model_dump(exclude=set(PARTICULAR) - set(KINDS[spec.kind].settings.split()))
+            name: spec.model_dump(
+                exclude=set(PARTICULAR) - set(ALL_KINDS[spec.kind].settings.split())
+            )
             for name, spec in self.models.items()
         }
+        settings["feature_options"] = self.options(
+            name for spec in self.specs() for name in spec.features or ()
+        )
         return settings
 
 
@@ -87,6 +106,9 @@ def resolve(name: str, task: Task, inventory: Inventory) -> Resolved:
     raw = _overridden(_read_recipe(task.recipe, inventory), overrides)
     variants = raw.pop("variants", None) or {}
     main = _finish(raw, inventory, f"tasks.{name}")
+    if task.explain and any("track_cnn" in (s.features or ()) for s in main.specs(True)):
+        cause = "cannot trace the feature set 'track_cnn' back to a track's own values"
+        raise InputError(f"config: tasks.{name}.explain: {cause}")
     others = {}
     for title, variant in variants.items():
         if variant is not None:
@@ -135,14 +157,21 @@ def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
     models = {name: spec for name, spec in raw.get("models", {}).items() if spec is not None}
     use, common = raw.pop("use", None), raw.pop("every_model", {})
     for name in use or ():
-        if name not in models and name not in KINDS:
-            raise InputError(f"config: {place}.use: {unknown('model', name, [*models, *KINDS])}")
+        if name not in models and name not in ALL_KINDS:
+            cause = unknown("model", name, [*models, *ALL_KINDS])
+            raise InputError(f"config: {place}.use: {cause}")
     if use:
-        models = {name: {**models.get(name, {}), "blend": True} for name in use}
+        gates = [models.get(name, {}).get("gate") for name in use]
+        kept = [*(name for name in models if name in gates and name not in use), *use]
+        models = {name: {**models.get(name, {}), "blend": name in use} for name in kept}
 
     def complete(name: str, spec: Raw) -> Raw:
-        spec = {"kind": name, "features": raw.get("features"), **spec}
-        kind = KINDS.get(str(spec["kind"]))
+        kind, sets = ALL_KINDS.get(str(spec.get("kind", name))), raw.get("features")
+        if kind and kind.reads:
+            # Among models of numbers, a network takes all the frames that the task has.
+            possible = [each for each in kind.reads if not lacking(each, inventory.facts)]
+            sets = [each for each in sets or () if each in kind.reads] or possible or ["pixels"]
+        spec = {"kind": name, "features": sets, **spec}
         foreign = PARTICULAR - set(kind.settings.split()) if kind else set()
         # `scale` also serves the ridge under a model with a trend.
         for key in (foreign - {"scale"}) & {key for key in spec if spec[key] is not None}:
@@ -190,12 +219,27 @@ def _misfit(recipe: Recipe, inventory: Inventory) -> str | None:
                 return unknown("feature set", name, FEATURE_SETS)
             if need := lacking(name, facts):
                 return f"the feature set '{name}' needs {need}"
+        if fault := _network_misfit(spec):
+            return fault
         if spec.augment and "points" not in facts:
             return "'augment' needs raw tracks (layout aicup)"
         for name in [*spec.class_weights, *((spec.augment and spec.augment.classes) or ())]:
             if name not in classes:
                 return unknown("class", name, classes)
     return None
+
+
+def _network_misfit(spec: ModelSpec) -> str | None:
+    sets = {name: FEATURE_SETS[name] for name in spec.features or ()}
+    if network := NETWORKS.get(spec.kind):
+        if "pixels" not in sets or not set(sets) <= set(network.reads):
+            return f"the features of {spec.kind} are 'pixels', with or without 'earlier_pixels'"
+        if spec.transform != "none" or spec.trend:
+            return f"'transform' and 'trend' do not apply to {spec.kind}"
+    elif spec.kind != "constant":
+        for name in (name for name, each in sets.items() if each.arrays and not each.network):
+            return f"the feature set '{name}' is for alexnet, and {spec.kind} cannot read it"
+    return missing_nets() if network or any(each.network for each in sets.values()) else None
 
 
 def _choose_schemes(recipe: Recipe, inventory: Inventory, task: str) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """The one interface of all models."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,6 +9,16 @@ import numpy as np
 
 from skyfold.learn.arrays import Array
 from skyfold.learn.spec import ModelSpec
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What a long fit needs to know beside its rows."""
+
+    groups: Array | None = None
+    """The storm of each row."""
+    checkpoints: Path | None = None
+    """A folder of this fit's own, from which it resumes if it was stopped."""
 
 
 class Learner(ABC):
@@ -24,6 +35,7 @@ class Learner(ABC):
         self.spec = spec
         self.n_classes = n_classes
         self.arrays: dict[str, Array] = {}
+        self.fitting = Fitting()
 
     @abstractmethod
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None: ...

@@ -21,3 +21,10 @@ def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:
     for name in [*known, *counts.index]:
         chosen.setdefault(spelling_key(name), name)
     return labels.map({name: chosen[spelling_key(name)] for name in counts.index}).astype("str")
+
+
+def merged_spellings(labels: pd.Series) -> list[str]:
+    """A note on the spellings that are read as another, if any."""
+    pairs = dict(zip(labels, respell(labels), strict=True))
+    merged = [f"'{typed}' as '{read}'" for typed, read in sorted(pairs.items()) if typed != read]
+    return [f"Class names are read {', '.join(merged)}."] if merged else []

@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from skyfold.errors import InputError
+from skyfold.settings import unknown
 from skyfold.tables import Table, iter_table
 from skyfold.workflow.description import Description
 from skyfold.workflow.layouts.labels import respell
 from skyfold.workflow.layouts.staging import Dataset, Rows, Staging, refuse_duplicates
 
 SHARD_TRACKS = 25_000
+STRAY_SHARE = 0.002
 CLASSES = [
     *("Clutter", "Cormorants", "Pigeons", "Ducks", "Geese"),
     *("Gulls", "Birds of Prey", "Waders", "Songbirds"),
@@ -72,4 +75,10 @@ def _read_split(split: str, path: Path, staging: Staging) -> Rows:
     labels = None
     if "label" in rows:
         labels = rows.filter(["label", "group"]).assign(label=respell(rows["label"], CLASSES))
+        foreign = ~labels["label"].isin(CLASSES)
+        # A site may have classes of its own, but a few strays among the usual nine are slips.
+        if training and 0 < foreign.sum() <= max(2, STRAY_SHARE * len(rows)):
+            stray = rows[foreign].iloc[0]
+            cause = unknown("class", stray["label"], CLASSES)
+            raise InputError(f"{path}, line {stray['line']}: {cause}")
     return Rows(path, rows[["id", "time"]], shards, labels)

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from skyfold.learn.spec import Augmentation
+from skyfold.workflow.feature_options import WEIGHTS_FILE
 from skyfold.workflow.feature_sets import AUGMENT, FEATURE_SETS, MAPS, foundations
-from skyfold.workflow.files import digest
+from skyfold.workflow.files import digest, file_digest
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.builder import Builder
 
@@ -52,6 +53,14 @@ def has_context(sets: list[str]) -> bool:
     return any(FEATURE_SETS[name].support for name in sets)
 
 
+def array_megabytes(sets: list[str], options: dict[str, dict[str, Any]]) -> float:
+    """The size of one row's frames."""
+    if "pixels" not in sets:
+        return 0
+    frames = 1 + len(options.get("earlier_pixels", {}).get("hours", ()))
+    return float(frames * options["pixels"]["side"] ** 2 / 1e6)
+
+
 class FeaturePlan:
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
@@ -60,6 +69,8 @@ class FeaturePlan:
         recipes = [builder.recipes.main, *builder.recipes.variants.values()]
         specs = [spec for recipe in recipes for spec in recipe.specs()]
         self.sets = self.with_foundations([s for spec in specs for s in spec.features or ()])
+        self.options = builder.recipes.main.options(self.sets)
+        self._weights = self._hash_local_weights()
         views = [View(split) for split in self.inventory.splits]
         views += [LONE] if has_context(self.sets) else []
         views += [view for spec in specs for view in copy_views(spec.augment)]
@@ -75,7 +86,7 @@ class FeaturePlan:
         for name in self.with_foundations(sets):
             source, function = FEATURE_SETS[name][:2]
             modules = ["scripts.join_features", function]
-            parts += [name, self._options(name)]
+            parts += [name, self._options(name), self._weights.get(name)]
             if source in MAPS:
                 modules += ["scripts.decode_frames", MAPS[source], "scripts.measure_frames"]
                 parts.append(self.inventory.description.camera(source))
@@ -84,7 +95,7 @@ class FeaturePlan:
                 modules += [AUGMENT] if view.copy else []
             if "weather" in FEATURE_SETS[name].needs:
                 parts.append(self.weather(view.split).key)
-            if name == "history" and self._continues(view):
+            if FEATURE_SETS[name].looks_back and self._continues(view):
                 parts.append(self.key(TRAIN, [name]))
             parts.append(self.builder.code.of(*modules))
         return digest(split.rows, split.content, view.name, parts)
@@ -98,10 +109,18 @@ class FeaturePlan:
         return {name: foundations(name, self.inventory.facts) for name in wanted}
 
     def _continues(self, view: View) -> bool:
-        return view == TEST and self.inventory.continues and "history" in self.sets
+        looks_back = any(FEATURE_SETS[name].looks_back for name in self.sets)
+        return view == TEST and self.inventory.continues and looks_back
 
     def _options(self, name: str) -> dict[str, Any]:
-        return self.inventory.description.options(FEATURE_SETS[name].options)
+        of_task = self.inventory.description.options(FEATURE_SETS[name].options)
+        return of_task | self.options.get(name, {})
+
+    def _hash_local_weights(self) -> dict[str, str]:
+        files = {
+            n: Path(o["weights"], WEIGHTS_FILE) for n, o in self.options.items() if "weights" in o
+        }
+        return {name: file_digest(path) for name, path in files.items() if path.is_file()}
 
     def _add_table(self, view: View) -> Job:
         size = self.inventory.splits[view.split].size
@@ -117,10 +136,14 @@ class FeaturePlan:
                 if self.uses_weather(self.sets)
                 else None,
             },
-            settings={"context": context, "alone": view.alone},
+            settings={
+                "context": context,
+                "options": self.builder.recipes.main.options(context),
+                "alone": view.alone,
+            },
             after={f"features '{name}'": self.key(view, [name]) for name in self.sets},
             uses=[FEATURE_SETS[name].function for name in context],
-            megabytes=size * 0.006,
+            megabytes=size * (0.006 + 3 * array_megabytes(self.sets, self.options)),
             seconds=size * 1e-4,
         )
 
@@ -173,10 +196,13 @@ class FeaturePlan:
             outputs=[f"shards/{kind}/{name}{view.suffix}.parquet"],
             inputs={"decoded": decoded.outputs[0]},
             settings=settings,
-            after={"points" if source == "points" else "maps": decoded.key},
+            after={
+                "points" if source == "points" else "maps": decoded.key,
+                **{f"weights of {n}": content for n, content in self._weights.items() if n in sets},
+            },
             uses=uses,
-            megabytes=decoded.megabytes,
-            seconds=decoded.seconds,
+            megabytes=decoded.megabytes + 500 * ("resnet18" in sets),
+            seconds=decoded.seconds * (5 if "resnet18" in sets else 1),
         )
 
     def _add_weather(self, split: str) -> Job:

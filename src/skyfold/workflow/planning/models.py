@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from skyfold.errors import InputError
-from skyfold.learn.kinds import KINDS
+from skyfold.learn.kinds import ALL_KINDS, NETWORKS
 from skyfold.learn.spec import ModelSpec, Role
+from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.files import digest
-from skyfold.workflow.job import Job
+from skyfold.workflow.job import STATE, Job
 from skyfold.workflow.planning.builder import Builder
 from skyfold.workflow.planning.features import (
     LONE,
     TEST,
     TRAIN,
     FeaturePlan,
+    array_megabytes,
     copy_views,
     has_context,
 )
@@ -21,9 +23,21 @@ from skyfold.workflow.recipe import Recipe
 
 LABELS = "inputs/train-labels.parquet"
 TYPICAL_COLUMNS = 300
+TORCH_MEGABYTES = 1500
+SECONDS_PER_EMBEDDING_STEP = 0.03
 
 Seeds = list[list[Job]]
 """The jobs of one model, seed by seed. The last of each also fits all rows."""
+
+
+def code_of(spec: ModelSpec) -> list[str]:
+    """The model's learner, and the network that is fitted with it, if there is one."""
+    return [ALL_KINDS[spec.kind].learner, *_embeddings(spec)]
+
+
+def _embeddings(spec: ModelSpec) -> list[str]:
+    sets = [FEATURE_SETS[name] for name in spec.features or () if spec.kind != "constant"]
+    return [each.network for each in sets if each.arrays and each.network]
 
 
 @dataclass(frozen=True)
@@ -109,6 +123,8 @@ class ModelPlan:
             len(fits), int(len(fits) * seconds / max(self.builder.config.job_seconds, 1e-9)) + 1
         )
         parts = [fits[i * len(fits) // count : (i + 1) * len(fits) // count] for i in range(count)]
+        neural = spec.kind in NETWORKS or bool(_embeddings(spec))
+        per_row = 0.04 + 3 * array_megabytes(sets, self.features.options)
         self._shared[identity] = [
             self.builder.add(
                 "fit_model",
@@ -117,19 +133,27 @@ class ModelPlan:
                 inputs=inputs,
                 settings={**settings, "classes": classes, "fits": part},
                 after=after,
-                uses=[KINDS[spec.kind].learner],
-                megabytes=self._rows_used(spec) * 0.04,
+                uses=code_of(spec),
+                megabytes=self._rows_used(spec) * per_row + TORCH_MEGABYTES * neural,
                 seconds=seconds * len(part),
             )
             for number, part in enumerate(parts)
         ]
+        for job in self._shared[identity] if neural else ():
+            # Neither is part of the basis. The key keeps a changed job from resuming.
+            job.settings["checkpoints"] = f"{STATE}/checkpoints/{job.name}/{job.key}"
+            job.settings["gpu"] = spec.kind in NETWORKS
         return self._shared[identity]
 
     def _rows_used(self, spec: ModelSpec) -> int:
         return min(self.train.size, spec.most_rows or self.train.size)
 
     def _seconds_per_fit(self, spec: ModelSpec) -> float:
-        kind, inventory = KINDS[spec.kind], self.builder.inventory
+        kind, inventory = ALL_KINDS[spec.kind], self.builder.inventory
+        if spec.kind in NETWORKS:
+            side: int = self.features.options["pixels"]["side"]
+            return kind.seconds_per_cell * spec.steps * spec.batch * side**2
         columns = len(inventory.description.columns) or TYPICAL_COLUMNS
         cells = self._rows_used(spec) * columns * max(1, len(inventory.classes))
-        return kind.seconds_per_cell * cells * (spec.trees if "trees" in kind.settings else 1)
+        learner = kind.seconds_per_cell * cells * (spec.trees if "trees" in kind.settings else 1)
+        return learner + len(_embeddings(spec)) * spec.embedding_steps * SECONDS_PER_EMBEDDING_STEP

@@ -1,5 +1,7 @@
 """The job that records what a run was made from."""
 
+import re
+
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.builder import Builder
 from skyfold.workflow.planning.results import ResultPlan
@@ -12,10 +14,14 @@ def add_manifest(builder: Builder, results: ResultPlan) -> Job:
     def section(prefix: str) -> dict[str, str]:
         return {k.removeprefix(prefix): basis[k] for k in sorted(basis) if k.startswith(prefix)}
 
+    source = builder.task.source()
+    if source["weather"] and (url := source["weather"]["archive_url"]):
+        # Manifests get shared, and an address may hold a key or a password.
+        source["weather"]["archive_url"] = re.sub(r"(?<=//)[^/]*@|\?.*", "", url)
     manifest = {
         "task": builder.name,
         "config": {
-            **builder.task.source(),
+            **source,
             "recipe": builder.task.recipe,
             **recipes.main.in_full(),
             "schemes": recipes.schemes,

@@ -3,12 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from skyfold.learn.kinds import KINDS
 from skyfold.workflow.feature_sets import COMBINE_WEATHER, CONSENSUS
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.builder import Builder
 from skyfold.workflow.planning.features import TEST, TRAIN, FeaturePlan, has_context
-from skyfold.workflow.planning.models import Fitted, ModelPlan
+from skyfold.workflow.planning.models import Fitted, ModelPlan, code_of
 from skyfold.workflow.recipe import Recipe
 
 TEST_LABELS = "inputs/test-labels.parquet"
@@ -31,7 +30,7 @@ class ResultPlan:
 
     @property
     def learners(self) -> list[str]:
-        return [KINDS[spec.kind].learner for spec in self.shipped]
+        return [module for spec in self.shipped for module in code_of(spec)]
 
     def _held_out(self, recipe: Recipe) -> dict[str, Any]:
         """What it takes to gather a recipe's out-of-fold predictions."""
@@ -40,6 +39,7 @@ class ResultPlan:
             "schemes": list(self.builder.recipes.schemes),
             "roles": [[name, recipe.role(spec)] for name, spec in recipe.models.items()],
             "threshold": recipe.two_stage and recipe.two_stage.threshold,
+            "gates": recipe.gates(),
         }
 
     def _blending(self, recipe: Recipe) -> dict[str, Any]:
@@ -83,6 +83,7 @@ class ResultPlan:
                 "blend": self._blending(self.recipe),
                 "description": self.description,
                 "sets": self.sets,
+                "options": self.recipe.options(self.sets),
                 "context": self.features.context_settings(self.sets),
             },
             after={"calibration": calibration.key, "weather": [job.key for job in weather]},
@@ -136,6 +137,10 @@ class ResultPlan:
                 "description": self.description,
                 "lone": has_context(self.sets),
                 "notes": notes,
+                "experts": {
+                    name: self.recipe.models[name].model_dump(include={"least_storms", "overlap"})
+                    for name in self.recipe.gates()
+                },
             },
             after=after,
             **self.cost,

@@ -46,6 +46,7 @@ def _save_model(
     settings, train = work.settings, work.inputs["train"]
     roles = dict(settings["roles"][position] for position in settings["blend"]["members"])
     own = [name for name in settings["sets"] if FEATURE_SETS[name].source != "context"]
+    gates = {name: gate for name, gate in settings["gates"].items() if name in roles}
     about = About(
         description,
         settings["sets"],
@@ -55,15 +56,21 @@ def _save_model(
         settings["blend"]["consensus"],
         head,
         fit_novelty(read_sets(train, own)),
+        settings["options"],
+        gates,
     )
-    fits = {**{name: work.inputs["models"][name] for name in roles}, "_gate": work.inputs["gate"]}
+    fits = {name: work.inputs["models"][name] for name in [*roles, *gates.values()]}
+    fits["_gate"] = work.inputs["gate"]
     write_model(
         folder, about, {name: [p[-1] / "model" for p in seeds] for name, seeds in fits.items()}
     )
     if work.inputs["weather"]:
         tables = [*map(pd.read_parquet, work.inputs["weather"])]
         resolve_name(COMBINE_WEATHER)(tables).to_parquet(folder / WEATHER)
-    if "history" in settings["context"]:
+    context = settings["context"]
+    if bases := [
+        base for name in context if FEATURE_SETS[name].looks_back for base in context[name]
+    ]:
         # A storm to predict may continue a training storm. Its frames' labels stay behind.
-        past = {name: read_sets(train, [name]) for name in settings["context"]["history"]}
+        past = {name: read_sets(train, [name]) for name in bases}
         write_table(joined({"rows": rows[["storm", "time"]], **past}, rows["id"]), folder / EARLIER)

@@ -1,5 +1,6 @@
 """Fitting one model with one seed on some folds, and on all rows."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
 from skyfold.workflow.feature_tables import read_sets, stream_sets
+from skyfold.workflow.files import remove
 from skyfold.workflow.runner import Work
 
 
@@ -22,21 +24,40 @@ def fit_model(work: Work) -> None:
         np.linspace(0, len(folds) - 1, min(len(folds), spec.most_rows or len(folds)), dtype=int)
     ] = 1
     data = _training_data(work, spec, folds["y"].to_numpy(), used)
+    checkpoints = _checkpoints(work)
+    if checkpoints and "storm" in folds:
+        data = replace(data, storms=folds.set_index("id")["storm"])
+
+    def fit(name: str, side: TrainingData) -> Member:
+        return train(spec, side, seed, role, checkpoints and checkpoints / name)
 
     folder, fitted = work.outputs[0], {}
     folder.mkdir()
     for scheme, fold in filter(None, work.settings["fits"]):
         held_out = (folds[f"{scheme}_fold"] == fold).to_numpy()
-        fitted[f"{scheme} {fold}"] = train(spec, data.take(~held_out[used]), seed, role), held_out
+        name = f"{scheme} {fold}"
+        fitted[name] = fit(name, data.take(~held_out[used])), held_out
         print(f"{scheme} fold {fold}: {held_out.sum()} rows held out", flush=True)
     if None in work.settings["fits"]:
-        train(spec, data, seed, role).save(folder / "model")
+        fit("all", data).save(folder / "model")
     del data
 
     usual = _predict(fitted, work.inputs["train"], spec)
     lone = _predict(fitted, work.inputs["lone"], spec) if work.inputs["lone"] else usual
     predictions = {name: np.stack([usual[name], lone[name]]) for name in fitted}
     np.savez(folder / "predictions.npz", allow_pickle=False, **predictions)
+    if checkpoints:
+        remove(checkpoints.parent)
+
+
+def _checkpoints(work: Work) -> Path | None:
+    """The folder for a job with a network. What the job left under other settings is removed."""
+    if "checkpoints" not in work.settings:
+        return None
+    folder = Path(work.folder, work.settings["checkpoints"])
+    for stale in set(folder.parent.glob("*")) - {folder}:
+        remove(stale)
+    return folder
 
 
 def _training_data(work: Work, spec: ModelSpec, y: Array, used: Array) -> TrainingData:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skyfold.cyclone.scale import LOWER_BOUNDS
 from skyfold.learn.arrays import Array
 from skyfold.learn.stacking import HeldOut
 from skyfold.learn.two_stage import join_stages
+from skyfold.workflow.routing import route
 
 
 def gather(files: dict[str, Any], settings: dict[str, Any]) -> dict[str, HeldOut]:
@@ -19,7 +21,11 @@ def gather(files: dict[str, Any], settings: dict[str, Any]) -> dict[str, HeldOut
         folds = rows[f"{scheme}_fold"].to_numpy()
         models = []
         for name, role in settings["roles"]:
-            predicted = _seed_average(files["models"][name], scheme, folds, outputs)
+            router = settings["gates"].get(name)
+            predicted = _seed_average(files["models"][router or name], scheme, folds, outputs)
+            if router:
+                experts = _seed_average(files["models"][name], scheme, folds, len(LOWER_BOUNDS))
+                predicted = route(predicted, experts)
             if role == "rest":
                 gate = _seed_average(files["gate"], scheme, folds, outputs)
                 predicted = join_stages(gate, predicted, settings["threshold"])

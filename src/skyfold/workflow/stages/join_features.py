@@ -21,6 +21,7 @@ def join_features(work: Work) -> None:
         rows,
         own,
         work.settings["context"],
+        work.settings["options"],
         weather=weather,
         earlier=work.inputs["earlier"] and _own_features(work.inputs["earlier"]),
         alone=work.settings["alone"],

@@ -20,18 +20,18 @@ def measure_frames(work: Work) -> None:
 
 
 def frame_features(
-    maps: Iterable[tuple[str, NDArray[Any]]], sets: Iterable[str]
+    maps: Iterable[tuple[str, NDArray[Any]]], sets: dict[str, dict[str, Any]]
 ) -> tuple[list[str], dict[str, pd.DataFrame]]:
     functions = {name: resolve_name(FEATURE_SETS[name].function) for name in sets}
     ids = []
-    rows: dict[str, list[dict[str, float]]] = {name: [] for name in functions}
+    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in functions}
     for frame, pixels in maps:
         ids.append(frame)
         for name, function in functions.items():
-            rows[name].append(function(pixels))
-    return ids, {
-        name: pd.DataFrame(
-            np.array([[*row.values()] for row in found], np.float32), None, [*found[0]]
-        )
-        for name, found in rows.items()
-    }
+            rows[name].append(function(pixels, **sets[name]))
+    tables = {}
+    for name, found in rows.items():
+        kind = object if FEATURE_SETS[name].arrays else np.float32
+        cells = np.array([[*row.values()] for row in found], kind)
+        tables[name] = pd.DataFrame(cells, None, [*found[0]])
+    return ids, tables

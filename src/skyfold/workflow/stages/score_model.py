@@ -14,6 +14,7 @@ from skyfold.workflow.description import Description
 from skyfold.workflow.feature_tables import table_attrs
 from skyfold.workflow.files import write_json
 from skyfold.workflow.runner import Work
+from skyfold.workflow.stages.score_experts import score_experts
 
 WEAKENING_HOURS, WEAKENING_KNOTS = 12, 5
 
@@ -57,6 +58,12 @@ def score_model(work: Work) -> None:
         metrics["weakening"] = {"rows": int(weak.sum())} | score(
             y[weak], predicted[weak], [], units[weak]
         )
+    for name, division in work.settings["experts"].items():
+        gate = work.settings["gates"][name]
+        routed_by = arrays[f"{headline} models"][names.index(gate)]
+        found, notes = score_experts(name, rows, routed_by[:, 0], division)
+        metrics.setdefault("distributed", {})[name] = {"gate": gate, **found}
+        metrics["notes"] += notes
     if not classes:
         metrics["coverage"] = {
             "nominal": COVERAGE,

@@ -1,0 +1,31 @@
+"""Numbers that are learned from an array column, for models that cannot read one."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+import pandas as pd
+
+from skyfold.learn.arrays import Array
+from skyfold.learn.encoding import array_columns
+
+
+class Embedding(ABC):
+    """It learns from labels, so it belongs to one member and sees only that one's rows."""
+
+    @abstractmethod
+    def fit(self, cells: Array, y: Array, steps: int, seed: int, checkpoints: Path | None) -> None:
+        """`y` holds classes."""
+
+    @abstractmethod
+    def transform(self, cells: Array) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load(self, folder: Path) -> None: ...
+
+    def appended(self, table: pd.DataFrame) -> pd.DataFrame:
+        [column] = array_columns(table)
+        learned = self.transform(table[column].to_numpy()).set_axis(table.index)
+        return pd.concat([table, learned], axis=1)
