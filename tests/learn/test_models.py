@@ -64,6 +64,14 @@ def test_one_class_one_row_or_no_information_is_no_crash(kind):
     assert Regressor(kind).fit(blank, [1, 2, 3, 6]).predict(blank) == pytest.approx(3)
 
 
+@pytest.mark.parametrize("kind", LEARNERS)
+@pytest.mark.parametrize(("origin", "unit"), [(0, 1e-9), (1.7e9, 1)])
+def test_a_tiny_or_far_off_number_is_learned_as_well(kind, origin, unit):
+    old, new = plants(0), plants(1)
+    model = Regressor(kind, QUICK).fit(old[FEATURES], origin + unit * old["height"])
+    assert model.score(new[FEATURES], origin + unit * new["height"]) > 0.8
+
+
 def test_the_stored_forest_predicts_as_scikit_learn_does():
     table = plant_table()
     x, y = table[FEATURES[:3]].astype("float32"), table["height"]

@@ -29,6 +29,7 @@ def set_cell(column, row, value):
         ("train.csv", set_cell("plant", 5, "00001"), ["train.csv, line 7", "already on line 3"]),
         ("train.csv", set_cell("height", 3, ""), ["train.csv, line 5", "height"]),
         ("train.csv", set_cell("light", 3, "dim"), ["train.csv, line 5", "dim"]),
+        ("train.csv", lambda t: t.assign(height=["Plant", "weed"] * 120), ["class 'Plant'", "id"]),
         ("train.csv", lambda t: t.assign(height=7), ["whole numbers", "target_type"]),
         ("train.csv", lambda t: t.assign(seen="2024-05-13"), ["'day' needs at least 2", "has 1"]),
     ],
@@ -46,6 +47,7 @@ def test_a_faulty_table(tmp_path, file, change, expected):
         (set_cell("trajectory", 4, "01ZZ"), "line 6"),
         (set_cell("trajectory_time", 4, "[0, 1]"), "line 6"),
         (lambda table: table.drop(columns="trajectory_time"), "trajectory_time"),
+        (set_cell("bird_group", 4, "Gull"), "line 6: unknown class 'Gull'; did you mean 'Gulls'?"),
     ],
 )
 def test_a_faulty_track(tmp_path, change, expected):

@@ -14,7 +14,8 @@ models: &models
     landmarks: 500
     balance: 1
     lone_share: 0.3
-  lightgbm:
+  flock_lightgbm:
+    kind: lightgbm
     features: [flock]
     trees: 60
     rate: 0.08

@@ -26,6 +26,8 @@ def contributions(member: Member, table: pd.DataFrame) -> tuple[list[str], Array
     values = np.asarray(values, float).reshape(len(x), -1, x.shape[1] + 1)
     if member.trend:
         values = values + _linear(member.trend, scale(x, member.scaling))
+    values = values * member.unit
+    values[:, :, -1] += member.origin
     if member.n_classes:
         # Softmax ignores what is added to every class, and each library adds something else.
         placed = np.zeros((len(x), member.n_classes + 1, values.shape[2]))

@@ -42,6 +42,9 @@ class Member:
     trend: Learner | None = None
     """A ridge under the learner, which then fits its residual: trees alone cannot extrapolate."""
     embedding: Embedding | None = None
+    origin: float = 0.0
+    unit: float = 1.0
+    """A number far from zero, tiny or huge is fitted less `origin` and in this unit."""
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int, fitting: Fitting) -> Self:
         if self.n_classes:
@@ -49,6 +52,12 @@ class Member:
             self.outputs = present.tolist()
         else:
             y = self._transformed(y)
+            spread = y.std()
+            extreme = spread and not (1e-2 < spread < 1e4 and abs(y.mean()) < 1e3 * spread)
+            # A network takes the logarithm of its target, and a given constant is in its units.
+            if extreme and not self.encoder.arrays and self.spec.value is None:
+                self.origin, self.unit = float(y.mean()), float(spread)
+                y = (y - self.origin) / self.unit
         if not np.ptp(y) or not varying_columns(x).any():
             self.spec = ModelSpec(
                 kind="constant", transform=self.spec.transform, value=self.spec.value
@@ -72,7 +81,7 @@ class Member:
         starts = range(0, len(x), BATCH_ROWS)
         out = np.vstack([self._predict_batch(x[start : start + BATCH_ROWS]) for start in starts])
         if not self.n_classes:
-            return _TRANSFORMS[self.spec.transform][1](out)
+            return _TRANSFORMS[self.spec.transform][1](self.origin + self.unit * out)
         placed = np.zeros((len(x), self.n_classes + 1))
         placed[:, self.outputs] = out
         return placed[:, :-1]
@@ -87,6 +96,8 @@ class Member:
             "encoder": asdict(self.encoder),
             "n_classes": self.n_classes,
             "outputs": self.outputs,
+            "origin": self.origin,
+            "unit": self.unit,
             "embedded": bool(self.embedding),
         }
         (folder / "member.json").write_text(json.dumps(about))
@@ -104,6 +115,7 @@ class Member:
         spec, encoder = ModelSpec(**about["spec"]), Encoder(**about["encoder"])
         with np.load(folder / "scaling.npz") as scaling:
             member = cls(spec, encoder, about["n_classes"], about["outputs"], dict(scaling))
+        member.origin, member.unit = about["origin"], about["unit"]
         member._build()
         member.learner.load(folder)
         if member.trend:

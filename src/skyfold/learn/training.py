@@ -1,5 +1,6 @@
 """Fitting one model on the training side of a fold."""
 
+import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -104,5 +105,6 @@ def _extra_rows(spec: ModelSpec, data: TrainingData, seed: int) -> list[tuple[pd
         teacher = train(spec, replace(data, unlabelled=None), seed)
         probabilities = teacher.predict(data.unlabelled)
         sure = probabilities.max(axis=1) >= spec.pseudo_label
+        logging.getLogger(__name__).info("pseudo-labelled %d of %d rows", sure.sum(), len(sure))
         extra.append((data.unlabelled[sure], probabilities.argmax(axis=1)[sure]))
     return extra

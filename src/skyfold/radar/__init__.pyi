@@ -2,11 +2,13 @@
 from .base import base_features as base_features
 from .calendar import calendar_features as calendar_features
 from .consensus import flock_consensus as flock_consensus
+from .curtailment import decide_curtailment as decide_curtailment
 from .ewkb import decode_tracks as decode_tracks
 from .flight import flight_features as flight_features
 from .flock import flock_features as flock_features
 from .interactions import interaction_features as interaction_features
 from .open_meteo import fetch_archive as fetch_archive
+from .policy import Policy as Policy
 from .signature import signature_features as signature_features
 from .tracks import TrackError as TrackError
 from .tracks import Tracks as Tracks

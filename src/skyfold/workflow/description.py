@@ -13,8 +13,8 @@ class Description:
     """Empty when the target is a number."""
     headers: list[list[str]] = field(default_factory=list)
     """The submission's columns in order, each as [our name, its header]."""
-    columns: dict[str, str] = field(default_factory=dict)
-    """A table's feature columns, each a `number` or `text`."""
+    columns: dict[str, str | float] = field(default_factory=dict)
+    """A table's feature columns, each with how it is read; see `layouts.columns`."""
     time: str | None = None
     position: dict[str, str] | None = None
     site: list[float] | None = None

@@ -11,6 +11,7 @@ from skyfold.learn.member import Member
 from skyfold.learn.novelty import unusual_features
 from skyfold.learn.stacking import apply_head, head_bounds
 from skyfold.learn.two_stage import join_stages
+from skyfold.tables import normalise
 from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.model_folder import read_model
 from skyfold.workflow.routing import route
@@ -70,7 +71,10 @@ class FittedModel:
         reasons = unusual_features(self.about.novelty, table)
         details |= {"unusual": reasons != "", "unusual_features": reasons}
         submission = as_submission(rows["id"], _rounded(predicted), self.description)
-        return submission.join(pd.DataFrame(details), rsuffix="_detail")
+        taken = set(map(normalise, submission.columns))
+        return submission.assign(
+            **{name + "_detail" * (normalise(name) in taken): v for name, v in details.items()}
+        )
 
     def _alone(self, table: pd.DataFrame) -> Array:
         supports = [FEATURE_SETS[name].support for name in self.about.context]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Self, get_args
 
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
@@ -29,7 +29,7 @@ from skyfold.workflow.inventory import Inventory
 from skyfold.workflow.project import PROJECT
 
 RECIPES = PROJECT / "config" / "recipes"
-SCHEMES = ("storm", "day", "group", "row")
+SCHEMES = get_args(Scheme)
 
 
 class TwoStage(Settings):
@@ -142,13 +142,15 @@ def _read_recipe(recipe: str, inventory: Inventory) -> Raw:
 
 
 def _overridden(raw: Raw, override: Raw) -> Raw:
-    if override.get("features"):
-        # These then hold for every model, also one for which the recipe named its own.
-        models = raw.get("models", {}).items()
-        raw = {
-            **raw,
-            "models": {n: m and {k: m[k] for k in m if k != "features"} for n, m in models},
-        }
+    # What an override says of all models beats what lay beneath it, but not what it says of one.
+    general = {*(override.get("every_model") or ()), *(override.keys() & {"features"})}
+
+    def cleared(spec: Raw | None) -> Raw | None:
+        return spec and {key: value for key, value in spec.items() if key not in general}
+
+    raw = {**raw, "models": {name: cleared(spec) for name, spec in raw.get("models", {}).items()}}
+    if raw.get("two_stage"):
+        raw["two_stage"] = {**raw["two_stage"], "gate": cleared(raw["two_stage"].get("gate"))}
     return merged(raw, override)
 
 
@@ -171,15 +173,15 @@ def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
             # Among models of numbers, a network takes all the frames that the task has.
             possible = [each for each in kind.reads if not lacking(each, inventory.facts)]
             sets = [each for each in sets or () if each in kind.reads] or possible or ["pixels"]
-        spec = {"kind": name, "features": sets, **spec}
+        spec = {"kind": name, **spec}
         foreign = PARTICULAR - set(kind.settings.split()) if kind else set()
         # `scale` also serves the ridge under a model with a trend.
         for key in (foreign - {"scale"}) & {key for key in spec if spec[key] is not None}:
             cause = f"'{key}' is not a setting of {spec['kind']}"
             raise InputError(f"config: {place}.models.{name}: {cause}")
         if spec["kind"] != "constant":
-            spec = merged(spec, {k: v for k, v in common.items() if k not in foreign})
-        return {key: value for key, value in spec.items() if value is not None}
+            spec = merged({k: v for k, v in common.items() if k not in foreign}, spec)
+        return {"features": sets} | {key: value for key, value in spec.items() if value is not None}
 
     raw["models"] = {name: complete(name, spec) for name, spec in models.items()}
     if "two_stage" in raw:

@@ -1,5 +1,6 @@
 """Running one planned job in its own process."""
 
+import logging
 import resource
 import sys
 import time
@@ -31,6 +32,8 @@ def run(stage: Callable[[Work], None]) -> None:
     """Run the job that the command line names. The log is stdout; a failure goes to both."""
     folder = Path(sys.argv[1])
     job = Job(**read_json(folder / PLAN)[sys.argv[2]])
+    logging.basicConfig(stream=sys.stdout, format="%(message)s")
+    logging.getLogger("skyfold").setLevel(logging.INFO)
     try:
         with redirect_stderr(sys.stdout):
             _run(stage, job, folder)

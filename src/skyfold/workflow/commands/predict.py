@@ -32,7 +32,7 @@ def predict(
             predictions.to_parquet(draft)
         else:
             write_csv(predictions, draft)
-    count, unusual = len(predictions), predictions["unusual"].sum()
+    count, unusual = len(predictions), predictions.iloc[:, -2].sum()
     print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
     for note in predictions.attrs["notes"]:
         print(note)

@@ -25,6 +25,7 @@ def choose_columns(train: Table, taken: list[str]) -> tuple[dict[str, Any], list
         if normalise(name) in map(normalise, taken):
             continue
         kind = train.kind(name)
+        reading: str | float | None
         if kind == "number":
             reading = _number_reading(train.numbers(name))
         elif kind == "text":

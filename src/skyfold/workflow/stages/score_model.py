@@ -17,6 +17,7 @@ from skyfold.workflow.runner import Work
 from skyfold.workflow.stages.score_experts import score_experts
 
 WEAKENING_HOURS, WEAKENING_KNOTS = 12, 5
+FEW_UNITS = 5
 
 
 def score_model(work: Work) -> None:
@@ -50,7 +51,13 @@ def score_model(work: Work) -> None:
     if headline == "row":
         metrics["notes"].append(
             "No storms, days or groups could be held out, so the score holds only if rows are "
-            "independent. If they are not, name a 'time' or 'group' column."
+            "independent."
+            + " If they are not, name a 'time' or 'group' column."
+            * (description.layout == "table")
+        )
+    elif (count := by_scheme[headline]["units"]) < FEW_UNITS:
+        metrics["notes"].append(
+            f"Only {count} {headline}s could be held out: too few for any interval to be trusted."
         )
     if work.settings["lone"]:
         metrics["lone"] = score(y, arrays[f"{headline} lone"], classes, units)
@@ -125,8 +132,6 @@ def _score_test(
     units = held_out_units(rows).iloc[:, 0].to_numpy()[known]
     scores = {"rows": int(known.sum()), **score(y, predicted, about.classes, units)}
     if not about.classes:
-        ends = [
-            table.numbers(name)[at][known] for name in table.columns if name in ("lower", "upper")
-        ]
+        ends = [table.numbers(name)[at][known] for name in table.columns[2:4]]
         scores["coverage"] = _coverage(y, np.column_stack(ends))
     return scores

@@ -1,0 +1,135 @@
+"""A saved model, moved elsewhere, on raw inputs."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from projects import Project, plant_task
+from typer.testing import CliRunner
+
+import skyfold
+from skyfold.demo.storms import write_grey_storms
+from skyfold.demo.tracks import write_tracks
+from skyfold.workflow.cli import app
+
+pytestmark = pytest.mark.xdist_group("predict")
+
+
+def trained(folder, task):
+    project = Project(folder).configure(task)
+    project.run("submit")
+    shutil.copytree(project.results / "model", folder / "moved")
+    project.expected = pd.read_csv(project.results / "submission.csv", dtype={0: str}, index_col=0)
+    project.model = skyfold.Model(folder / "moved")
+    return project
+
+
+def assert_reproduced(project, predictions):
+    found = predictions.set_index(predictions.columns[0]).loc[project.expected.index]
+    assert np.abs(found[project.expected.columns] - project.expected).to_numpy().max() < 1e-6
+
+
+def command(project, *inputs):
+    output = project.folder / "out.csv"
+    words = ["predict", project.folder / "moved", *inputs, "-o", output]
+    result = CliRunner().invoke(app, list(map(str, words)))
+    assert result.exit_code == 0, result.output
+    return pd.read_csv(output, dtype={0: str}), result.output
+
+
+@pytest.fixture(scope="module")
+def storms(tmp_path_factory):
+    """The last training storm goes on into the test set."""
+    folder = tmp_path_factory.mktemp("storms")
+    write_grey_storms(folder, storms=3, frames_per_storm=10)
+    for kind in ("features", "labels"):
+        train, test = (folder / f"{split}_set_{kind}.csv" for split in ("training", "test"))
+        rows = pd.read_csv(train)
+        pd.concat([rows[-3:], pd.read_csv(test)]).to_csv(test, index=False)
+        rows[:-3].to_csv(train, index=False)
+    task = {"layout": "nasa", "data": ".", "schemes": ["storm"], "every_model": {"trees": 5}}
+    return trained(folder, task)
+
+
+@pytest.fixture(scope="module")
+def birds(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("birds")
+    write_tracks(folder, train=200, test=60, days=3)
+    task = {"layout": "aicup", "data": ".", "schemes": ["day"], "every_model": {"trees": 5}}
+    return trained(folder, task)
+
+
+@pytest.fixture(scope="module")
+def plants(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plants")
+    return trained(folder, plant_task(folder, folds=2, finer_folds=2, every_model={"trees": 10}))
+
+
+def test_frames_with_their_table(storms):
+    listing = storms.folder / "test_set_features.csv"
+    assert_reproduced(storms, command(storms, listing)[0])
+    assert_reproduced(storms, storms.model.predict(pd.read_csv(listing), storms.folder))
+
+
+def test_a_continued_storm_has_its_history_and_later_frames_change_nothing(storms):
+    listing = pd.read_csv(storms.folder / "test_set_features.csv")
+    table, _ = storms.model.features(listing, storms.folder)
+    assert table["history_weight"].iloc[0] > 0 == table["history_weight"].iloc[3]
+    early = storms.model.predict(listing[:6], storms.folder)
+    assert early["wind_speed"].to_numpy() == pytest.approx(
+        storms.expected["wind_speed"][:6], abs=1e-6
+    )
+    assert any("training has too" in note for note in storms.metrics["notes"])
+
+
+def test_a_lone_frame_has_a_category_and_an_interval_and_noise_is_flagged(storms, tmp_path):
+    frame = shutil.copy(next((storms.folder / "train").glob("*_004.jpg")), tmp_path / "seen.jpg")
+    noise = np.random.default_rng(0).integers(256, size=(366, 366), dtype=np.uint8)
+    Image.fromarray(noise).save(tmp_path / "noise.png")
+    found, said = command(storms, frame, tmp_path / "noise.png")
+    assert "estimated alone" in said
+    assert found["unusual"].tolist() == [False, True]
+    assert found["lower"][0] < found["wind_speed"][0] < found["upper"][0]
+    assert found["category"][0] in ("TD", "TS", "H1", "H2", "H3", "H4", "H5")
+
+
+def test_tracks(birds):
+    assert_reproduced(birds, command(birds, birds.folder / "test.csv")[0])
+    lone = birds.model.predict(pd.read_csv(birds.folder / "test.csv")[:1])
+    assert lone[birds.expected.columns].to_numpy().sum() == pytest.approx(1)
+    sample = pd.read_csv(birds.folder / "sample_submission.csv", dtype={0: str}, index_col=0)
+    assert (list(sample.index), list(sample)) == (list(birds.expected.index), list(birds.expected))
+
+
+def test_table_rows_and_what_is_unusual_in_them(plants):
+    assert_reproduced(plants, command(plants, plants.folder / "test.csv")[0])
+    rows = pd.read_csv(plants.folder / "train.csv", dtype={"plant": str})[:4]
+    rows.loc[1, "light"], rows.loc[2, "soil"], rows.loc[3, "water"] = 40, "peat", np.nan
+    assert plants.model.predict(rows)["unusual_features"].tolist() == ["", "light", "soil", "water"]
+
+
+def test_a_model_holds_no_file_that_runs_code(plants, storms, birds):
+    for project in (plants, storms, birds):
+        files = [path for path in (project.folder / "moved").rglob("[!.]*") if path.is_file()]
+        assert {path.suffix for path in files} <= {".json", ".npz", ".txt", ".parquet"}
+
+
+def test_mistakes(plants):
+    test = plants.folder / "test.csv"
+    for words, expected in (
+        ([plants.folder, test, "-o", "x.csv"], "not a saved model"),
+        ([plants.folder / "moved", test, "-o", test], "is one of the inputs"),
+        ([plants.folder / "moved", test, test, "-o", "x.csv"], "in the input twice"),
+        ([plants.folder / "moved", "nowhere.csv", "-o", "x.csv"], "no such file"),
+    ):
+        result = CliRunner().invoke(app, ["predict", *map(str, words)])
+        assert result.exit_code == 1 and expected in result.output
+
+
+def test_compare_shows_the_setting_and_a_paired_difference(plants):
+    plants.run("submit", "--set", "tasks.task.use=[constant]")
+    said = plants.call("skyfold", "compare").stdout
+    assert "models.constant.blend: False -> True" in said and "models.ridge: only in A" in said
+    assert "on 240 shared rows" in said and "A is better" in said
