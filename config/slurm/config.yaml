@@ -3,6 +3,7 @@ __use_yte__: true
 __definitions__:
   - from subprocess import getoutput
 
+# Jobs that train an AlexNet ask for a GPU. Without any, add `--set-resources fit_model:gpu=0`.
 executor: slurm
 jobs: 100
 # Cheap rules run on the login node, which is shared.

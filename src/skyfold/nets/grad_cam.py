@@ -1,11 +1,13 @@
 """Grad-CAM: the parts of a frame that raise a network's estimate."""
 
 import numpy as np
+import pandas as pd
 import torch
 from torch.nn import functional
 
 from skyfold.learn.arrays import Array
-from skyfold.nets.alexnet import FILTERS, AlexNet
+from skyfold.learn.member import Member
+from skyfold.nets.alexnet import FILTERS, AlexNet, GlobalAlexNet
 from skyfold.nets.device import one_thread
 from skyfold.nets.frames import as_images
 
@@ -13,11 +15,14 @@ LEAST_CELLS = 8
 """The layer explained is the last convolution whose map is at least this wide."""
 
 
-def heat_maps(networks: list[AlexNet], cells: Array) -> tuple[Array, Array]:
+def heat_maps(members: list[Member], table: pd.DataFrame) -> tuple[Array, Array]:
     """Each member's maps as (members, frames, side, side), each peaking at 1, and their median."""
+    maps = []
     with one_thread():
-        maps = np.stack([_grad_cam(network, as_images(cells)) for network in networks])
-    return maps, np.median(maps, axis=0)
+        for member in members:
+            assert isinstance(member.learner, GlobalAlexNet)
+            maps.append(_grad_cam(member.learner.network, as_images(member.matrix(table))))
+    return np.stack(maps), np.median(maps, axis=0)
 
 
 def _grad_cam(network: AlexNet, images: torch.Tensor) -> Array:

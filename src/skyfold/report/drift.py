@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from skyfold.learn.encoding import array_columns
+
 MOST_FEATURES = 12
 
 
@@ -24,6 +26,7 @@ class Drift:
 
 
 def largest_drifts(train: pd.DataFrame, test: pd.DataFrame) -> list[Drift]:
+    train = train.drop(columns=array_columns(train))
     distances = {name: _distance(train[name], test[name]) for name in train}
     return [
         Drift(name, distances[name], _typical(train[name]), _typical(test[name]))

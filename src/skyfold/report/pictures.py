@@ -35,9 +35,9 @@ def frame_pictures(path: Path, colour: bool, coldness: Array, kelvin: Array) -> 
     levels = cv2.convertScaleAbs(coldness, alpha=255 / COLDEST)
     centre = locate(kelvin)
     return Pictures(
-        _embedded(Image.fromarray(frame)),
-        _embedded(Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA)[..., ::-1])),
-        _embedded(_close_up(kelvin, centre)),
+        embedded(Image.fromarray(frame)),
+        embedded(Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA)[..., ::-1])),
+        embedded(_close_up(kelvin, centre)),
         2 * centre.eye_radius * KM_PER_PIXEL,
     )
 
@@ -57,7 +57,7 @@ def _close_up(kelvin: Array, centre: Centre) -> Image.Image:
     return image
 
 
-def _embedded(image: Image.Image) -> str:
+def embedded(image: Image.Image) -> str:
     image.thumbnail((2 * SIDE, SIDE))
     buffer = BytesIO()
     image.save(buffer, "JPEG", quality=72)

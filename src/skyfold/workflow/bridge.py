@@ -57,7 +57,10 @@ class Bridge:
         return f"{self.task}/logs/{rule}{name and '/' + name}.log"
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
-        """Memory and minutes that follow from the data's size, and double with each retry."""
+        """Memory and minutes that follow from the data's size, and double with each retry.
+
+        A job that trains an AlexNet also asks for a GPU.
+        """
 
         def mem_mb(wildcards: Any, attempt: int) -> int:
             return int(BASE_MEGABYTES + self._job(rule, wildcards)[1].megabytes) << (attempt - 1)
@@ -65,7 +68,10 @@ class Bridge:
         def runtime(wildcards: Any, attempt: int) -> int:
             return int(BASE_MINUTES + self._job(rule, wildcards)[1].seconds / 6) << (attempt - 1)
 
-        return {"mem_mb": mem_mb, "runtime": runtime}
+        def gpu(wildcards: Any) -> int:
+            return int(self._job(rule, wildcards)[1].settings.get("gpu", False))
+
+        return {"mem_mb": mem_mb, "runtime": runtime, "gpu": gpu}
 
     def arguments(self, rule: str) -> Callable[[Any], list[str]]:
         """The command that runs a job: its script, the task's folder and the job's id."""

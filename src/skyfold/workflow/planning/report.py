@@ -10,6 +10,7 @@ from skyfold.workflow.planning.results import TEST_LABELS, ResultPlan
 from skyfold.workflow.project import PACKAGE
 
 TEMPLATES = PACKAGE / "report" / "templates"
+GRAD_CAM = "skyfold.nets.grad_cam:heat_maps"
 
 
 def add_report(builder: Builder, results: ResultPlan) -> None:
@@ -47,12 +48,17 @@ def add_report(builder: Builder, results: ResultPlan) -> None:
         uses = [*uses, MAPS["coldness"], MAPS["kelvin"]]
     if description.layout == "aicup":
         inputs["tracks"] = [f"inputs/{shard}.parquet" for shard in splits["train"].shards]
+    networks = [
+        name
+        for name, spec in results.recipe.models.items()
+        if spec.kind == "alexnet" and spec in results.shipped
+    ]
     builder.add(
         "write_report",
         outputs=["report.html"],
         inputs=inputs,
-        settings={"task": builder.name},
+        settings={"task": builder.name, "network": next(iter(networks), None)},
         after=after,
-        uses=uses,
+        uses=[*uses, *[GRAD_CAM] * bool(networks)],
         **results.cost,
     )

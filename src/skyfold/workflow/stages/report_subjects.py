@@ -16,17 +16,18 @@ from skyfold.report.confusion import confusion
 from skyfold.report.regression import MOST_DOTS, regression_charts
 from skyfold.tables.reader import read_table
 from skyfold.workflow.description import Description
+from skyfold.workflow.runner import Work
 
 
 def subject_sections(
-    files: dict[str, Any],
+    work: Work,
     about: Description,
     metrics: dict[str, Any],
     rows: pd.DataFrame,
     predicted: Array,
     bounds: Array,
 ) -> dict[str, Any]:
-    y, scheme = rows["y"].to_numpy(), metrics["headline"]["scheme"]
+    files, y, scheme = work.inputs, rows["y"].to_numpy(), metrics["headline"]["scheme"]
     if about.classes:
         from skyfold.report.classes import class_curves
 
@@ -41,7 +42,7 @@ def subject_sections(
     sections = {"regression": regression_charts(y, predicted[:, 0]), "dots": MOST_DOTS}
     if about.has_images:
         frames = rows.assign(wind=predicted[:, 0], lower=bounds[:, 0], upper=bounds[:, 1])
-        sections |= _storms(files, about, frames, scheme)
+        sections |= _storms(files, about, frames, scheme, work.settings["network"])
     return sections
 
 
@@ -61,12 +62,13 @@ def _tracks(
 
 
 def _storms(
-    files: dict[str, Any], about: Description, frames: pd.DataFrame, scheme: str
+    files: dict[str, Any], about: Description, frames: pd.DataFrame, scheme: str, network: str
 ) -> dict[str, Any]:
     from skyfold.cyclone.scale import LOWER_BOUNDS
     from skyfold.report.pictures import CLOSE_UP_KM, Pictures, frame_pictures
     from skyfold.report.storms import category_confusion, extreme_cases, intensity_curves
     from skyfold.workflow.stages.decode_frames import map_reader
+    from skyfold.workflow.stages.report_heat import heat_section
 
     paths = pd.read_parquet(files["frames"]).set_index("id")["path"]
 
@@ -78,7 +80,10 @@ def _storms(
     sides = {"Held-out": frames}
     if files["test"]:
         sides["Test"] = _test_frames(files["test"], about)
+    features = files["test"]["features"] if files["test"] else files["train"]
+    shown = sides.get("Test", frames)
     return {
+        "heat": network and heat_section(files["model"], network, features, shown),
         "intensity": {n: (f["storm"].nunique(), intensity_curves(f)) for n, f in sides.items()},
         "confusion": category_confusion(frames),
         "categories": LOWER_BOUNDS,

@@ -58,7 +58,7 @@ def write_report(work: Work) -> None:
         "drift_rows": DRIFT_ROWS,
         "importance": feature_importance(used, train.iloc[sampled(len(train), EXPLAINED_ROWS)]),
         "flow": lay_out(timed_stages(TaskPlan.load(work.folder))),
-        **subject_sections(files, about.description, metrics, rows, held_out, bounds),
+        **subject_sections(work, about.description, metrics, rows, held_out, bounds),
     }
     work.outputs[0].write_text(render_page(content), encoding="utf-8")
 
