@@ -10,6 +10,7 @@ import numpy as np
 from skyfold.cyclone.frames import GREY_SIDE
 from skyfold.demo.clouds import simulate_clouds
 from skyfold.demo.drawing import MCIDAS_SCENE, draw_grey, draw_mcidas
+from skyfold.demo.marker import simulated_folder
 
 __all__ = ["draw_mcidas", "write_grey_storms", "write_storms"]
 
@@ -22,6 +23,7 @@ def write_storms(folder: Path, *, frames_per_storm: int = 80, seed: int = 0) -> 
 
     `test_labels.csv` holds the test storm's simulated winds, for scoring.
     """
+    simulated_folder(folder)
     rng = np.random.default_rng(seed)
     days = np.linspace(0, _DAYS, frames_per_storm, endpoint=False)
 
@@ -57,6 +59,7 @@ def write_grey_storms(
     seed: int = 0,
 ) -> None:
     """Write grey frames three hours apart, of storms that grow and then weaken."""
+    simulated_folder(folder)
     rng = np.random.default_rng(seed)
     life = np.sin(np.linspace(0, 0.75 * np.pi, frames_per_storm)) ** 2
     for subfolder, prefix, count in (("train", "training", storms), ("test", "test", test_storms)):

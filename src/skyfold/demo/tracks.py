@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from skyfold.demo.marker import simulated_folder
 from skyfold.radar.earth import METRES_PER_DEGREE, length, metres_per_degree_east
 from skyfold.radar.segments import Floats, Segments, offsets_of
 
@@ -52,7 +53,7 @@ def write_tracks(
     folder: Path, *, train: int = 900, test: int = 300, days: int = 6, seed: int = 0
 ) -> None:
     """Write `train.csv` over `days` days, and `test.csv` with its sample submission on others."""
-    folder.mkdir(parents=True, exist_ok=True)
+    simulated_folder(folder)
     _write(folder / "train.csv", _batches(range(train), range(days), seed))
     if test:
         ids, later_days = range(train, train + test), range(days, days + max(days // 3, 1))

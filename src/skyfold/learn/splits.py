@@ -19,7 +19,8 @@ def held_out_units(rows: pd.DataFrame) -> pd.DataFrame:
     if "storm" in rows:
         units["storm"] = rows["storm"]
     if "time" in rows:
-        days = (rows["time"] // DAY_SECONDS).to_numpy(int).astype("datetime64[D]").astype(str)
+        numbers, day = np.unique((rows["time"] // DAY_SECONDS).to_numpy(int), return_inverse=True)
+        days = pd.array(numbers.astype("datetime64[D]").astype(str), "str").take(day)
         if "storm" in rows:
             units["day"] = rows["storm"] + " " + days
         elif "group" in rows:
@@ -39,7 +40,7 @@ def _join_linked_days(days: Array, groups: pd.Series) -> Array:
     from scipy.sparse.csgraph import connected_components
 
     day, names = pd.factorize(days, sort=True)
-    first_day = pd.Series(day).groupby(groups.to_numpy()).transform("min")
+    first_day = pd.Series(day).groupby(pd.factorize(groups)[0]).transform("min")
     links = coo_array((np.ones(len(day)), (day, first_day)), shape=(len(names), len(names)))
     _, component = connected_components(links, directed=False)
     joined = pd.Series(names).groupby(component).transform("min")

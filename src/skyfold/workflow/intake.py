@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
+from skyfold.demo.marker import MARKER
 from skyfold.errors import InputError
 from skyfold.learn.splits import held_out_units
 from skyfold.tables import normalise
@@ -18,7 +19,7 @@ from skyfold.workflow.files import remove
 from skyfold.workflow.inventory import WATCHED, Inventory, Split
 from skyfold.workflow.layouts.sample import follow_sample
 from skyfold.workflow.layouts.staging import Dataset, Rows, Staging
-from skyfold.workflow.simulation import MARKER, simulated_data
+from skyfold.workflow.simulation import simulated_data
 
 
 def take_in(folder: Path, request: str) -> None:

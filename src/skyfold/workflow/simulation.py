@@ -5,9 +5,6 @@ from pkgutil import resolve_name
 
 from skyfold.workflow.files import atomic
 
-MARKER = "SIMULATED.txt"
-"""A file of this name beside the data makes every score say that the data is simulated."""
-
 SIMULATORS = {
     "ioai": "skyfold.demo.storms:write_storms",
     "nasa": "skyfold.demo.storms:write_grey_storms",
@@ -18,10 +15,9 @@ SIMULATORS = {
 def simulated_data(folder: Path, layout: str, simulator: str) -> str:
     """Write the data unless this version of the simulator already has, and give its folder."""
     data = folder / "simulated"
-    notice = f"All data in this folder is simulated (layout {layout}, simulator {simulator}).\n"
-    if not (data / MARKER).exists() or (data / MARKER).read_text() != notice:
+    version = f"{layout} {simulator}"
+    if not (data / ".version").exists() or (data / ".version").read_text() != version:
         with atomic(data) as draft:
-            draft.mkdir()
             resolve_name(SIMULATORS[layout])(draft)
-            (draft / MARKER).write_text(notice)
+            (draft / ".version").write_text(version)
     return str(data)

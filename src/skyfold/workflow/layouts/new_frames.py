@@ -1,11 +1,13 @@
 """Which frames a prediction is asked for, and their storms and times where those are known."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.tables import read_table
+from skyfold.workflow.inventory import stamp
 from skyfold.workflow.layouts.frames import (
     IMAGE_ENDINGS,
     REQUIRED,
@@ -58,12 +60,24 @@ def _listed(path: Path, layout: str, folders: list[Path], files: list[Path]) -> 
 def _from_tables_nearby(ids: pd.Series, files: list[Path]) -> pd.DataFrame:
     """Storms and times from the layout's own tables, beside the images or one folder up."""
     parents = {file.absolute().parent for file in files}
-    known = [
-        frame_rows(read_table(path, REQUIRED["nasa"]), "nasa")
+    tables = [
+        path
         for folder in sorted(parents | {parent.parent for parent in parents})
-        for stem in ("test_set_features", "training_set_features")
-        for path in tables_named(folder, stem)
+        for path in _tables_in(folder, stamp(folder))
     ]
-    if not known:
-        return pd.DataFrame({"storm": None, "time": float("nan")}, ids.index)
-    return pd.concat(known).drop_duplicates("id").set_index("id").reindex(ids).reset_index()
+    found = pd.DataFrame({"storm": None, "time": float("nan")}, ids.index)
+    for path in tables:
+        found = found.fillna(_rows_by_id(path, stamp(path)).reindex(ids).set_axis(ids.index))
+    return found
+
+
+# A loaded model is often given one frame at a time. The stamps tell when to look again.
+@lru_cache
+def _tables_in(folder: Path, _stamp: str) -> list[Path]:
+    stems = ("test_set_features", "training_set_features")
+    return [path for stem in stems for path in tables_named(folder, stem)]
+
+
+@lru_cache(4)
+def _rows_by_id(path: Path, _stamp: str) -> pd.DataFrame:
+    return frame_rows(read_table(path, REQUIRED["nasa"]), "nasa").set_index("id")

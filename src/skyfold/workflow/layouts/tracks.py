@@ -1,6 +1,8 @@
 """The `aicup` layout: a table with an EWKB track in each row."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +32,7 @@ def read(data: Path, staging: Staging) -> Dataset:
         splits["test"] = _read_split("test", test, staging)
     labels = splits["train"].labels
     assert labels is not None
-    seen = set(labels["label"])
+    seen = set(labels["label"].unique())
     # The contest wants all nine columns, even if one of its classes was never seen.
     classes = CLASSES if seen <= set(CLASSES) else sorted(seen)
     return Dataset(
@@ -58,19 +60,29 @@ def raw_tracks(table: Table) -> pd.DataFrame:
 
 def _read_split(split: str, path: Path, staging: Staging) -> Rows:
     training = split == "train"
-    shards: dict[str, tuple[str, int]] = {}
-    parts = []
-    required = [*REQUIRED, _TARGET] if training else REQUIRED
-    for table in iter_table(staging.use(path), required, staging.shard_rows or SHARD_TRACKS):
-        raw, name = raw_tracks(table), f"{split}-{len(shards):03}"
-        shards[name] = (staging.write(name, raw), len(raw))
+
+    def stage(name: str, table: Table) -> tuple[str, pd.DataFrame]:
+        raw = raw_tracks(table)
         part = raw[["id", "line"]].assign(time=raw["start"])
         if table.has(_TARGET):
             part["label"] = table.text(_TARGET, blank_ok=not training)
         if training and table.has(_GROUP):
             part["group"] = table.text(_GROUP)
-        parts.append(part)
-    rows = pd.concat(parts, ignore_index=True)
+        return staging.write(name, raw), part
+
+    staging.watch(path)
+    staged: dict[str, Future[tuple[str, pd.DataFrame]]] = {}
+    # A second thread hashes the file and stages one shard while the next is read.
+    with ThreadPoolExecutor(1) as pool:
+        last: Future[Any] = pool.submit(staging.use, path)
+        required = [*REQUIRED, _TARGET] if training else REQUIRED
+        for table in iter_table(path, required, staging.shard_rows or SHARD_TRACKS):
+            last.result()
+            name = f"{split}-{len(staged):03}"
+            last = staged[name] = pool.submit(stage, name, table)
+    done = {name: future.result() for name, future in staged.items()}
+    shards = {name: (content, len(part)) for name, (content, part) in done.items()}
+    rows = pd.concat([part for _, part in done.values()], ignore_index=True)
     refuse_duplicates(rows["id"], rows["line"].to_numpy(), path)
     labels = None
     if "label" in rows:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from skyfold.demo.marker import MARKER
 from skyfold.radar.camera_matching import OUTCOMES, match_detections, track_labels
 from skyfold.radar.site_files import read_detections
 from skyfold.radar.spells import spell_numbers
@@ -13,7 +14,6 @@ from skyfold.workflow.deployment import Cameras
 from skyfold.workflow.files import write_json
 from skyfold.workflow.layouts.tracks import REQUIRED
 from skyfold.workflow.runner import Work
-from skyfold.workflow.simulation import MARKER
 from skyfold.workflow.stages.decode_tracks import decoded
 from skyfold.workflow.stages.track_files import as_timestamps, read_raw_tracks
 
