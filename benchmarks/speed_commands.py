@@ -27,22 +27,22 @@ def demo(folder: Path) -> None:
         took = command(folder, "skyfold", "run", stage, "--force")
         show(f"{stage} --force", took, "an empty Snakefile", start_up)
 
-    extras = ("--set", "tasks.birds.curtail={}", "--set", "tasks.birds.explain={}")
+    extras = ("--set", "tasks.demo_birds.curtail={}", "--set", "tasks.demo_birds.explain={}")
     for stage in ("curtail", "explain"):
         took = command(folder, "skyfold", "run", stage, *extras)
         show(stage, took, "an empty Snakefile", start_up)
-    command(folder, "skyfold", "run", "--set", "tasks.birds.blend=mean")
+    command(folder, "skyfold", "run", "--set", "tasks.demo_birds.blend=mean")
     show("compare", command(folder, "skyfold", "compare"), "importing pandas", pandas)
-    storms = folder / "results" / "storms"
+    storms = folder / "results" / "demo_storms"
     truth = ("--truth", storms / "simulated" / "test_labels.csv")
     took = command(folder, "skyfold", "score", storms / "submission.csv", *truth)
     show("score", took, "importing pandas", pandas)
 
-    tracks = pd.read_csv(folder / "results" / "birds" / "simulated" / "test.csv")
+    tracks = pd.read_csv(folder / "results" / "demo_birds" / "simulated" / "test.csv")
     tracks[:1].to_csv(folder / "track.csv", index=False)
     frame = next(storms.glob("simulated/**/*.jpg"))
     for task, one in (("storms", frame), ("birds", folder / "track.csv")):
-        saved = folder / "results" / task / "model"
+        saved = folder / "results" / f"demo_{task}" / "model"
         took = command(folder, "skyfold", "predict", saved, one, "-o", "out.csv", rounds=2)
         show(f"predict one of {task}, command", took, "importing pandas", pandas)
         model = Model(saved)

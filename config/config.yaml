@@ -1,9 +1,9 @@
 # The demo, which runs when a config has no tasks of its own. All of its data is simulated.
 tasks:
-  storms:
+  demo_storms:
     layout: ioai
     simulate: true
-  birds:
+  demo_birds:
     layout: aicup
     simulate: true
     folds: 6

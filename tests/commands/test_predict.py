@@ -10,6 +10,7 @@ from projects import Project, plant_task
 from typer.testing import CliRunner
 
 import skyfold
+from skyfold.demo.drawing import draw_mcidas
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
 from skyfold.workflow.cli import app
@@ -95,6 +96,12 @@ def test_a_lone_frame_has_a_category_and_an_interval_and_noise_is_flagged(storms
     assert found["category"][0] in ("TD", "TS", "H1", "H2", "H3", "H4", "H5")
 
 
+def test_a_colour_frame_is_refused_by_a_model_of_grey_ones(storms, tmp_path):
+    draw_mcidas(np.full((456, 640), 210, np.float32)).save(tmp_path / "colour.jpg")
+    with pytest.raises(skyfold.InputError, match="is in colour"):
+        storms.model.predict(tmp_path / "colour.jpg")
+
+
 def test_tracks(birds):
     assert_reproduced(birds, command(birds, birds.folder / "test.csv")[0])
     lone = birds.model.predict(pd.read_csv(birds.folder / "test.csv")[:1])
@@ -122,6 +129,7 @@ def test_mistakes(plants):
         ([plants.folder, test, "-o", "x.csv"], "not a saved model"),
         ([plants.folder / "moved", test, "-o", test], "is one of the inputs"),
         ([plants.folder / "moved", test, test, "-o", "x.csv"], "in the input twice"),
+        ([plants.folder / "moved", test, "-o", "x.xlsx"], "name a .csv or .parquet"),
         ([plants.folder / "moved", "nowhere.csv", "-o", "x.csv"], "no such file"),
     ):
         result = CliRunner().invoke(app, ["predict", *map(str, words)])

@@ -9,7 +9,7 @@ import pytest
 
 pytestmark = pytest.mark.system
 
-DEMO_TASKS = ("storms", "birds")
+DEMO_TASKS = ("demo_storms", "demo_birds")
 
 
 def call(*command, cwd=None):

@@ -39,7 +39,7 @@ def wait_for(path, run):
 def test_kills_at_several_points_lose_nothing(tmp_path, undisturbed):
     project = new_project(tmp_path)
     inputs = {path: path.stat().st_ctime_ns for path in tmp_path.glob("*.csv")}
-    # Killing only the parent leaves its jobs running beside the next run's.
+    # Once only the parent is killed, and its jobs must not get in the next run's way.
     for point, kill in (
         ("inputs/train.parquet", os.killpg),
         ("oof/ridge/.draft.seed0-part0", os.kill),
@@ -78,3 +78,28 @@ def test_writes_that_fail_show_their_cause_and_leave_no_partial_output(tmp_path,
     assert not (project.results / "folds.parquet").exists()
     project.run("submit")
     assert project.submission == undisturbed
+
+
+def test_a_run_overwrites_nothing_but_its_own_results(tmp_path):
+    task = plant_task(tmp_path / "data" / "task", train="data/task/train.csv", test=None)
+    assert "which a run rewrites" in Project(tmp_path).configure(task, results="data").refusal()
+    project = Project(tmp_path).configure(task)
+    (project.results / "model").mkdir(parents=True)
+    assert "files that no run made" in project.refusal()
+    (project.results / "model").rmdir()
+    project.run("--dry-run")
+    assert (
+        "results on real data" in project.configure({"layout": "ioai", "simulate": True}).refusal()
+    )
+
+
+def test_snakemakes_options_pass_through_but_cannot_make_a_stale_result_current(tmp_path):
+    project = new_project(tmp_path)
+    assert project.run("--dag").stdout.rstrip().endswith("}")
+    project.run("submit")
+    changed = ("--set", "tasks.task.models.ridge.penalty=1000")
+    skipping = project.run(
+        *changed, "--allowed-rules", "begin", "all", "write_submission", check=False
+    )
+    assert skipping.returncode and "blend_models is out of date" in skipping.stderr
+    assert "write submission" in project.run(*changed, "--dry-run").stdout

@@ -87,7 +87,15 @@ def _decode(path: FramePath, mode: str) -> Image.Image:
             raise InputError(f"the image is broken ({error})") from None
     if image.mode == "I;16":  # Pillow would clip these to white, not scale them
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if mode == "L" and image.mode != "L" and _is_coloured(image):
+        raise InputError(f"{path}: is in colour, which needs layout ioai; grey frames are expected")
     return image if image.mode == mode else image.convert(mode)
+
+
+def _is_coloured(image: Image.Image) -> bool:
+    """Averaged over blocks, so that a thin coloured coastline does not count."""
+    blocks = np.asarray(image.convert("RGB").reduce(8))
+    return bool(np.mean(np.ptp(blocks, axis=2) > 60) > 0.005)
 
 
 def _open(data: bytes) -> Image.Image:

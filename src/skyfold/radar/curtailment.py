@@ -10,6 +10,7 @@ from skyfold.radar.policy import Policy
 from skyfold.radar.segments import Floats
 from skyfold.radar.spells import spell_numbers
 from skyfold.radar.tracks import Tracks
+from skyfold.tables import normalise
 
 ACTIONS = np.array(["log", "alert", "curtail"])
 _THRESHOLDS = np.arange(1, 21) / 20
@@ -20,7 +21,10 @@ def decide_curtailment(
 ) -> pd.DataFrame:
     """Each track's action, with its reasons. `predictions` has `track_id` and the classes."""
     policy = policy or Policy()
-    by_id = predictions.set_index(predictions["track_id"].astype("str")).drop(columns="track_id")
+    column = next((name for name in predictions if normalise(name) == normalise("track_id")), None)
+    if column is None:
+        raise InputError("the predictions have no column 'track_id'")
+    by_id = predictions.set_index(predictions[column].astype("str")).drop(columns=column)
     return decide(measure_exposure(tracks, policy), by_id.select_dtypes("number"), policy)
 
 

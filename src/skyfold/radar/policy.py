@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from skyfold.errors import InputError
 from skyfold.settings import Settings, unknown
+from skyfold.tables import normalise
 
 Threshold = Annotated[float, Field(gt=0, le=1)]
 
@@ -48,6 +49,7 @@ class Policy(Settings):
 
     def weights(self, classes: Sequence[str]) -> list[float]:
         for name in self.protection:
-            if name not in classes:
+            if normalise(name) not in map(normalise, classes):
                 raise InputError(f"protection: {unknown('class', name, classes)}")
-        return [(PROTECTION | self.protection).get(name, 1.0) for name in classes]
+        weights = {normalise(name): value for name, value in (PROTECTION | self.protection).items()}
+        return [weights.get(normalise(name), 1.0) for name in classes]

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from skyfold.errors import InputError
 from skyfold.settings import Settings, explain
@@ -140,6 +147,12 @@ class Config(Settings):
     shard_rows: PositiveInt | None = None
     job_seconds: NonNegativeFloat = 15
     tasks: Annotated[dict[str, Task], Field(min_length=1)]
+
+    @field_validator("results")
+    @classmethod
+    def _name_the_working_folder(cls, results: str) -> str:
+        # Snakemake would not match ./task to task.
+        return results if Path(results).parts else str(Path.cwd())
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -1,11 +1,14 @@
 """A saved model applied to a feature table."""
 
+from json import JSONDecodeError
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
 from skyfold.cyclone.scale import category
+from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
 from skyfold.learn.member import Member
 from skyfold.learn.novelty import unusual_features
@@ -24,9 +27,12 @@ _ROWS_AT_ONCE = 50_000
 
 class FittedModel:
     def __init__(self, folder: Path) -> None:
-        self.about, members = read_model(folder)
+        try:
+            self.about, members = read_model(folder)
+            self.members = {name: [*map(Member.load, seeds)] for name, seeds in members.items()}
+        except (JSONDecodeError, BadZipFile, FileNotFoundError, KeyError) as error:
+            raise InputError(f"{folder}: the saved model is damaged ({error})") from error
         self.description = self.about.description
-        self.members = {name: [*map(Member.load, seeds)] for name, seeds in members.items()}
 
     def outputs(self, table: pd.DataFrame, rows: pd.DataFrame | None = None) -> Array:
         """The class probabilities, or the number, of each row.

@@ -48,6 +48,9 @@ class Job:
         path = self.receipt_file(folder)
         return read_json(path) if path.exists() else None
 
+    def is_done(self, folder: Path) -> bool:
+        return (self.receipt(folder) or {}).get("basis") == self.basis
+
 
 def _leaves(paths: Any) -> Iterator[str]:
     if isinstance(paths, str):

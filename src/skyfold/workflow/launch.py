@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 from io import StringIO
-from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -24,17 +23,16 @@ from skyfold.workflow.project import PROJECT
 from skyfold.workflow.reasons import explain_due
 from skyfold.workflow.summary import print_summary
 
+_TAKE_TARGETS = ("-R", "--forcerun", "-U", "--until", "-O", "--omit-from")
+
 
 def launch(
     config: Config, words: Sequence[str], *, force: bool, dry_run: bool, cores: str | None
 ) -> int:
     """Run the stages and files that `words` name; the other words are Snakemake's options."""
-    names, options = _split_words(words, config)
     plan = make_plan(config, lambda: dry_run or import_module("snakemake.cli"))
+    names, options = _split_words(words, plan)
     due, files = {}, []
-    for name in names:
-        if name not in STAGES and not any(_maker(task, name) for task in plan.tasks.values()):
-            raise InputError(f"{name}: no stage makes this file")
     for task_name, task in plan.tasks.items():
         targets = [j for n in names for j in _targets(task, n)] if names else task.targets(None)
         if force:
@@ -42,16 +40,19 @@ def launch(
         due[task_name] = task.due_for(targets)
         files += [str(task.folder / job.outputs[0]) for n in names if (job := _maker(task, n))]
 
-    if dry_run:
+    if dry_run and not options:
         for name, task in plan.tasks.items():
             print(f"{name}:", *list(explain_due(task, due[name])) or ["nothing to do"], sep="\n  ")
         return 0
     if options or any(due.values()):
         plan.starter.warm_up(job for jobs in due.values() for job in jobs)
+        options += ["--dry-run"] * dry_run
         stages = [name for name in names if name in STAGES]
         arguments = [*stages, *files, *_snakemake_options(config, plan, options, cores)]
         status = _snakemake(plan, arguments) if options else _quietly(plan, arguments, due)
-        if status or not any(due.values()):
+        # Options such as --dag print something else, and run nothing.
+        done = [job.is_done(plan.tasks[name].folder) for name in due for job in due[name]]
+        if status or dry_run or not any(done):
             return status
     else:
         print("Nothing to do: all results are current.")
@@ -59,24 +60,20 @@ def launch(
     return 0
 
 
-def _split_words(words: Sequence[str], config: Config) -> tuple[list[str], list[str]]:
-    """Targets stand first; a stage's name may also come after options."""
+def _split_words(words: Sequence[str], plan: Plan) -> tuple[list[str], list[str]]:
+    """The stages and files to make, wherever they stand, and Snakemake's options."""
     names: list[str] = []
     options: list[str] = []
     for word in words:
-        takes_rules = options and options[-1] in (
-            "-R",
-            "--forcerun",
-            "-U",
-            "--until",
-            "--omit-from",
-        )
-        if word in STAGES and not takes_rules:
+        is_target = word in STAGES or any(_maker(task, word) for task in plan.tasks.values())
+        if is_target and not (options and options[-1] in _TAKE_TARGETS):
             names.append(word)
+        elif word in ("--touch", "-t"):
+            raise InputError(f"{word} has no effect here: receipts decide what is due, not times")
         elif options or word.startswith("-"):
-            options.append(word)
-        elif Path(word).absolute().is_relative_to(Path(config.results).absolute()):
-            names.append(word)
+            options += word.split("=", 1) if word.startswith("--profile=") else [word]
+        elif os.sep in word:
+            raise InputError(f"{word}: no stage makes this file")
         else:
             raise InputError(unknown("stage", word, STAGES))
     return names, options
@@ -132,7 +129,10 @@ def _quietly(plan: Plan, arguments: list[str], due: dict[str, list[Job]]) -> int
     with _progress(plan, due), redirect_stdout(messages), redirect_stderr(messages):
         status = _snakemake(plan, arguments)
     if status and not any(marker.exists() for marker in markers):
-        print(*messages.getvalue().splitlines()[-30:], sep="\n", file=sys.stderr)
+        said = messages.getvalue()
+        if "on user request" in said:
+            said = "Interrupted. The same command goes on from the finished jobs."
+        print(*said.splitlines()[-30:], sep="\n", file=sys.stderr)
     return status
 
 

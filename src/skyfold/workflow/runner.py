@@ -5,13 +5,13 @@ import resource
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, redirect_stderr, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from skyfold.errors import InputError
 from skyfold.workflow.files import atomic, read_json, write_json
@@ -31,11 +31,13 @@ class Work:
 def run(stage: Callable[[Work], None]) -> None:
     """Run the job that the command line names. The log is stdout; a failure goes to both."""
     folder = Path(sys.argv[1])
-    job = Job(**read_json(folder / PLAN)[sys.argv[2]])
+    jobs = {name: Job(**job) for name, job in read_json(folder / PLAN).items()}
+    job = jobs[sys.argv[2]]
     logging.basicConfig(stream=sys.stdout, format="%(message)s")
     logging.getLogger("skyfold").setLevel(logging.INFO)
     try:
         with redirect_stderr(sys.stdout):
+            _check_sources(job, jobs.values(), folder)
             _run(stage, job, folder)
     except (InputError, OSError) as error:
         _fail(str(error) if isinstance(error, InputError) else f"{job.id}: {error}", folder)
@@ -43,11 +45,24 @@ def run(stage: Callable[[Work], None]) -> None:
         _fail(f"{job.id} failed:\n{traceback.format_exc()}", folder)
 
 
+def _check_sources(job: Job, jobs: Iterable[Job], folder: Path) -> None:
+    """Snakemake can be told to skip jobs, and a result from stale inputs must get no receipt."""
+    files = set(job.input_files)
+    for source in jobs:
+        if files.intersection(source.outputs) and not source.is_done(folder):
+            raise InputError(f"{job.id} cannot run, because {source.id} is out of date")
+
+
 def _run(stage: Callable[[Work], None], job: Job, folder: Path) -> None:
     receipt = job.receipt_file(folder)
     receipt.parent.mkdir(parents=True, exist_ok=True)
     # The same job may still be running, left behind by a run that was killed.
-    with FileLock(receipt.with_suffix(".lock")):
+    lock = FileLock(receipt.with_suffix(".lock"))
+    try:
+        lock.acquire(timeout=5)
+    except Timeout:
+        print(f"Waiting for {job.id} of an earlier run to end.", file=sys.__stderr__, flush=True)
+    with lock:
         receipt.unlink(missing_ok=True)
         started, imports = time.perf_counter(), time.process_time()
         with ExitStack() as stack:

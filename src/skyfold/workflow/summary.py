@@ -34,8 +34,7 @@ def print_summary(plan: Plan) -> None:
 
 def _is_current(task: TaskPlan, output: str) -> bool:
     job = task.makers.get(output)
-    receipt = job and job.receipt(task.folder)
-    return bool(job and receipt and receipt["basis"] == job.basis and task.is_whole(job))
+    return bool(job and job.is_done(task.folder) and task.is_whole(job))
 
 
 def _variants(path: Path) -> Table:

@@ -21,9 +21,13 @@ def predict(
     from skyfold.workflow.files import atomic
     from skyfold.workflow.model import Model
 
-    if output.is_dir():
-        raise InputError(f"{output}: is a folder; name a file to write")
-    if output.resolve() in map(Path.resolve, [*inputs, *(knmi or ()), *(open_meteo or ())]):
+    if output.suffix.lower() not in (".csv", ".parquet") or (
+        output.exists() and not output.is_file()
+    ):
+        raise InputError(f"{output}: name a .csv or .parquet file to write")
+    given = map(Path.resolve, [*inputs, *(knmi or ()), *(open_meteo or ())])
+    # A table of storms and times is also read without being named.
+    if output.resolve() in given or (output.exists() and output.stem.endswith("_set_features")):
         raise InputError(f"{output}: is one of the inputs; name another file to write")
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
     predictions = Model(model).predict(*inputs, progress=sys.stderr.isatty(), **weather)

@@ -24,7 +24,9 @@ def run(
         bool, typer.Option("--dry-run", "-n", help="Say what would run, and why.")
     ] = False,
     cores: Annotated[str | None, typer.Option("--cores", "-c", help="Default: all.")] = None,
-    directory: Annotated[Path | None, typer.Option(help="The folder to work in.")] = None,
+    directory: Annotated[
+        Path | None, typer.Option("--directory", "-d", help="The folder to work in.")
+    ] = None,
 ) -> None:
     """Bring results up to date.
 

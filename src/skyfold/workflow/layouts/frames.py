@@ -73,7 +73,7 @@ def index_images(folder: Path, staging: Staging | None = None) -> dict[str, list
     images = defaultdict(list)
     for parent, children, names in os.walk(folder, followlinks=True):
         children[:] = sorted(child for child in children if not child.startswith("."))
-        found = [name for name in sorted(names) if name.lower().endswith(IMAGE_ENDINGS)]
+        found = [n for n in sorted(names) if n.lower().endswith(IMAGE_ENDINGS) and n[0] != "."]
         for name in found:
             images[_stem(name)].append(f"{parent}{os.sep}{name}")
         if found and staging:

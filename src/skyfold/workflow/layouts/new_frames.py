@@ -52,7 +52,10 @@ def list_frames(inputs: list[Path], layout: str) -> pd.DataFrame:
 def _listed(path: Path, layout: str, folders: list[Path], files: list[Path]) -> pd.DataFrame:
     table = read_table(path, REQUIRED[layout])
     rows, places = frame_rows(table, layout), folders or [path.parent]
-    images = {name: paths for place in places for name, paths in index_images(place).items()}
+    images: dict[str, list[str]] = {}
+    for place in places:
+        for name, paths in index_images(place).items():
+            images.setdefault(name, []).extend(paths)
     images |= {file.stem.lower(): [str(file)] for file in files}
     return rows.assign(path=locate_images(table, rows["id"], images, places[0]))
 

@@ -17,6 +17,7 @@ from skyfold.workflow.files import digest
 from skyfold.workflow.inventory import Inventory, is_current
 from skyfold.workflow.job import STATE
 from skyfold.workflow.planning.builder import Builder
+from skyfold.workflow.planning.claim import claim
 from skyfold.workflow.planning.deployment import add_deployment
 from skyfold.workflow.planning.features import FeaturePlan
 from skyfold.workflow.planning.fingerprint import Fingerprints
@@ -52,6 +53,8 @@ def make_plan(config: Config, meanwhile: Callable[[], object] = lambda: None) ->
     except Timeout:
         raise InputError(f"{results}: another run is using these results; wait for it") from None
 
+    for name, task in config.tasks.items():
+        claim(results / name, task)
     code = Fingerprints(results / STATE / "code.json")
     requests = {results / name: _request(task, config, code) for name, task in config.tasks.items()}
     if changed := {f: asked for f, asked in requests.items() if not is_current(f, asked)}:

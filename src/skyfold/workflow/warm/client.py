@@ -1,8 +1,11 @@
 """Stands in for a job: `client.py SOCKET SCRIPT ARGUMENT...` ends as the forked script does."""
 
 import os
+import signal
 import socket
 import sys
+
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback from each job
 
 with socket.socket(socket.AF_UNIX) as server:
     server.connect(sys.argv[1])

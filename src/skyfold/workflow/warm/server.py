@@ -4,11 +4,14 @@ import importlib
 import os
 import runpy
 import select
+import shutil
+import signal
 import socket
 import sys
 import threading
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 
@@ -22,6 +25,10 @@ def serve(listener: socket.socket) -> None:
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
+    # The run is over, perhaps killed. Its jobs, which are this process's group, end with it.
+    shutil.rmtree(Path(listener.getsockname()).parent)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.killpg(0, signal.SIGTERM)
     with suppress(ChildProcessError):
         while True:
             os.wait()

@@ -2,7 +2,6 @@
 
 import atexit
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -38,7 +37,6 @@ class Starter:
                 env={**os.environ, **_ONE_THREAD},
                 start_new_session=True,  # so that Ctrl-C reaches jobs through their clients
             )
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
         atexit.register(server.communicate)
 
     def interpreter(self, job: Job) -> list[str]:
