@@ -15,7 +15,6 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
-from skyfold.workflow.simulation import MARKER
 from skyfold.workflow.wording import number
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -42,7 +41,6 @@ def odd_task(folder):
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     write_grey_storms(folder / "storms", storms=3, frames_per_storm=10)
-    (folder / "storms" / MARKER).touch()
     write_tracks(folder / "birds", train=150, test=0, days=3)
     plants = plant_task(folder, **RIDGE, variants={SCRIPT: {"models": {"ridge": {"penalty": 500}}}})
     test = plant_table(60, 1, seed=1).drop(columns="height")

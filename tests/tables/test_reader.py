@@ -58,7 +58,7 @@ def test_saved_forms_read_as_the_clean_file(saved, form):
         ("id,wind\n1,2\nTotal,2\n", "line 3: .* totals"),
         (b"id,wind\n" + b"1,2\n" * 300 + b"caf\xe9,2\n", "line 302: .* not UTF-8"),
         ("id,wind\n".encode("utf-16"), "line 1: .* not UTF-8"),
-        (gzip.compress(b"id,wind\n" + b"1,2\n" * 9000)[:-12], "cannot be read"),
+        (gzip.compress(b"id,wind\n" + b"1,2\n" * 9000, mtime=0)[:-12], "cannot be read"),
         (b"PAR1\x15broken", "cannot be read"),
         (b"PK\x03\x04", "workbook"),
     ],

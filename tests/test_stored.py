@@ -1,0 +1,21 @@
+"""Configs and models as each release stored them. These files are never rewritten."""
+
+import pandas as pd
+import pytest
+from projects import ROOT
+
+import skyfold
+from skyfold.workflow.config import load_config, read_yaml
+from skyfold.workflow.model_folder import FORMAT
+
+STORED = ROOT / "tests" / "stored"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("task", ["plants", "storms", "birds"])
+def test_a_stored_model_still_gives_its_predictions(version, task):
+    folder = STORED / f"format-{version}" / task
+    assert task in load_config(read_yaml(folder.parent / "config.yaml")).tasks
+    expected = pd.read_csv(folder / "expected.csv", index_col=0).select_dtypes("number")
+    found = skyfold.Model(folder / "model").predict(folder / "input.csv")[expected.columns]
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-4)
