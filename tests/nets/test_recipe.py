@@ -8,7 +8,11 @@ import pytest
 from projects import Project, rules
 
 from skyfold.demo.storms import write_grey_storms
+from skyfold.errors import InputError
+from skyfold.workflow.config import Task
+from skyfold.workflow.inventory import Inventory
 from skyfold.workflow.model import Model
+from skyfold.workflow.recipe import resolve
 
 pytestmark = pytest.mark.xdist_group("alexnet_recipe")
 
@@ -74,14 +78,18 @@ def test_the_distributed_model_is_shipped_on_request_without_training_again(fini
     assert_predicts_its_submission(project)
 
 
-def test_a_network_joins_the_default_ensemble_and_alone_asks_for_a_gpu(finished, tmp_path):
+def test_only_jobs_that_train_a_network_ask_for_a_gpu(finished):
+    [log] = finished.folder.glob("**/.snakemake/log/*.log")
+    jobs = (job.partition("\n\n")[0] for job in log.read_text().split("rule fit_model:")[1:])
+    asked = {re.search(r"name=(\w+)/", job)[1]: re.search(r"gpu=(\d)", job)[1] for job in jobs}
+    assert asked == {"constant": "0", "global": "1", "distributed": "1"}
+
+
+def test_a_network_joins_the_default_ensemble(finished, tmp_path):
     joined = {**TASK, "recipe": "default", "schemes": ["storm"], "models": {"alexnet": {}}}
     project = finished.copy(tmp_path / "copy").configure(joined)
-    jobs = project.snakemake("oof", "--dry-run").stdout.split("rule fit_model:")[1:]
-    on_gpu = {re.search(r"name=(\w+)/", job)[1]: "gpu=1" in job for job in jobs}
-    assert on_gpu.pop("alexnet") and on_gpu and not any(on_gpu.values())
-    project.run("submit")
-    assert {"alexnet", "lightgbm"} < set(Model(project.results / "model").members)
+    project.run("submit", "--set", "tasks.task.use=[lightgbm, alexnet]")
+    assert {"alexnet", "lightgbm"} <= set(Model(project.results / "model").members)
     assert_predicts_its_submission(project)
 
 
@@ -93,8 +101,9 @@ def test_a_network_joins_the_default_ensemble_and_alone_asks_for_a_gpu(finished,
         ({"global": None}, "needs a 'gate'"),
     ],
 )
-def test_a_network_that_cannot_work_is_refused(finished, tmp_path, models, cause):
-    assert cause in finished.copy(tmp_path / "copy").configure({**TASK, "models": models}).refusal()
+def test_a_network_that_cannot_work_is_refused(finished, models, cause):
+    with pytest.raises(InputError, match=cause):
+        resolve("task", Task(**{**TASK, "models": models}), Inventory.load(finished.results))
 
 
 def test_without_the_extra_a_network_says_what_to_install_and_the_rest_runs(finished, tmp_path):
