@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-system lint lock
+.PHONY: run test test-system lint lock schema
 
 run: .venv/.installed
 	$(BIN)/skyfold run
@@ -22,6 +22,9 @@ lint: .venv/.dev-installed
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file envs/lock.txt
+
+schema: .venv/.installed
+	$(BIN)/python -c 'import json; from skyfold.workflow.config import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > config/schema.json
 
 .venv/.installed: pyproject.toml envs/lock.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -1,13 +1,14 @@
 """The two embeddings beside engineered features, as tables of variants.
 
-python benchmarks/nets_embeddings.py FOLDER
+python -m benchmarks.nets_embeddings FOLDER
 """
 
 import sys
 from pathlib import Path
 
 import pandas as pd
-from harness import REAL_DATA, Run
+
+from benchmarks.harness import REAL_DATA, Run
 
 EVERY = 8
 

@@ -1,6 +1,6 @@
 """What a network adds to `default`, and how much of Grad-CAM's heat lies near the eye.
 
-python benchmarks/nets_storms.py ALEXNET_RESULTS DEFAULT_RESULTS
+python -m benchmarks.nets_storms ALEXNET_RESULTS DEFAULT_RESULTS
 
 Each is the folder of a finished task on the real storms, such as results/storms.
 """
@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import REAL_DATA
 
+from benchmarks.harness import REAL_DATA
 from skyfold.cyclone import Camera, kelvin_map, locate
 from skyfold.cyclone.frames import GREY_SIDE
 from skyfold.cyclone.scale import LOWER_BOUNDS

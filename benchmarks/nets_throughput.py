@@ -1,6 +1,6 @@
 """Training frames per CPU second: Skyfold against a plain PyTorch loop over the JPEGs.
 
-python benchmarks/nets_throughput.py [SIDE [CROP [STEPS]]]
+python -m benchmarks.nets_throughput [SIDE [CROP [STEPS]]]
 """
 
 import sys
@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import torch
-from harness import REAL_DATA, show
 from PIL import Image
 from torch import nn
 
+from benchmarks.harness import REAL_DATA, show
 from skyfold.cyclone import Camera, kelvin_map
 from skyfold.cyclone.pixels import pixel_features
 from skyfold.learn.spec import ModelSpec

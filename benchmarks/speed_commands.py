@@ -87,3 +87,10 @@ def examples(folder: Path) -> None:
             sum(run.costs("cpu_seconds")) / 2,
         )
         show("peak of any job", max(run.costs("peak_mb")), unit="MB")
+        print(f"  score: {run.metrics['headline']}, test {run.metrics.get('test', {}).get('rmse')}")
+    model, track = Model(run.results / "model"), pd.read_parquet(BIRDS["train"])[:1]
+    show(
+        "predict one real track, loaded",
+        1000 * seconds(lambda: model.predict(track), 10),
+        unit="ms",
+    )

@@ -86,4 +86,5 @@ def growth(folder: Path) -> None:
     model = Model(run.results / "model")
     one = seconds(lambda: model.predict(originals[0]), 10)
     show("predict one frame, loaded", one * 1000, "decoding", decode * 1000, "ms")
-    show("predict, per frame of 100", seconds(lambda: model.predict(*originals)) * 10, unit="ms")
+    many = seconds(lambda: model.predict(*originals)) / len(originals)
+    show("predict many frames, each", many * 1000, "decoding", decode * 1000, "ms")

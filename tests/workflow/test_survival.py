@@ -96,7 +96,7 @@ def test_a_run_overwrites_nothing_but_its_own_results(tmp_path):
 def test_snakemakes_options_pass_through_but_cannot_make_a_stale_result_current(tmp_path):
     project = new_project(tmp_path)
     assert project.run("--dag").stdout.rstrip().endswith("}")
-    project.run("submit")
+    project.run()
     changed = ("--set", "tasks.task.models.ridge.penalty=1000")
     skipping = project.run(
         *changed, "--allowed-rules", "begin", "all", "write_submission", check=False
