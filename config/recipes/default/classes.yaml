@@ -5,13 +5,14 @@ features: [columns, flight, wind, flock]
 models: &models
   constant: {blend: false}
   ridge: &ridge {features: &own [columns, flight, wind], penalty: 200, balance: 1}
-  kernel: &kernel {features: *own, gamma: 0.25, penalty: 1, landmarks: 500, balance: 1}
+  kernel: &kernel {features: *own, gamma: 0.25, penalty: 1, landmarks: 500, balance: 1, most_rows: 30000}
   flock_kernel:
     kind: kernel
     features: [flock]
     gamma: 0.25
     penalty: 1
     landmarks: 500
+    most_rows: 30000
     balance: 1
     lone_share: 0.3
   flock_lightgbm:
@@ -44,8 +45,8 @@ when:
     models:
       constant: {blend: false}
       ridge: {balance: 0.5}
-      kernel: {gamma: 0.25, penalty: 0.3, landmarks: 500, balance: 0.5}
-      extra_trees: {trees: 100, min_leaf: 2, column_share: 0.3, balance: 0.5}
+      kernel: {gamma: 0.25, penalty: 0.3, landmarks: 500, balance: 0.5, most_rows: 30000}
+      extra_trees: {trees: 100, min_leaf: 2, column_share: 0.3, balance: 0.5, most_rows: 20000}
       lightgbm: {trees: 100, rate: 0.08, min_leaf: 10, penalty: 3, balance: 0.5}
     consensus: false
     adapt: false
