@@ -12,7 +12,6 @@ dependencies:
   - jinja2>=3.1
   - lazy-loader>=0.4
   - lightgbm>=4.6
-  - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2.0
   - pandas>=3.0

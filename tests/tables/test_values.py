@@ -24,6 +24,8 @@ MOMENT = datetime(2023, 9, 25, 14, 5, tzinfo=UTC).timestamp()
         (["1.234", "1.234,5", "1\u202f234,5"], [1234, 1234.5, 1234.5]),
         (["1,234,567", "1'234"], [1234567, 1234]),
         (["0.7%", "12 %", ""], [0.007, 0.12, NAN]),
+        (["141.843,00 €", "-47,5 €", "3"], [141843, -47.5, 3]),
+        (["$1,200.50", "-$3", "($4)"], [1200.5, -3, -4]),
     ],
 )
 def test_numbers(column, cells, expected):
@@ -41,6 +43,7 @@ def test_numbers(column, cells, expected):
         (["5", "1.234"], ";", "line 3: .* ambiguous"),
         (["1.5", "2,5", "3.5"], ";", "line 3: .* ambiguous"),
         (["5%", "5"], ",", "line 3: .* ambiguous"),
+        (["$5", "$6", "£7"], ",", "line 4: .* another currency"),
         (["5", "inf"], ",", "line 3: .* not a finite number"),
     ],
 )

@@ -30,6 +30,7 @@ def set_cell(column, row, value):
         ("train.csv", set_cell("height", 3, ""), ["train.csv, line 5", "height"]),
         ("train.csv", set_cell("light", 3, "dim"), ["train.csv, line 5", "dim"]),
         ("train.csv", lambda t: t.assign(height=["Plant", "weed"] * 120), ["class 'Plant'", "id"]),
+        ("train.csv", lambda t: t.assign(height=t["height"] + " cm"), ["seldom repeats", "unit"]),
         ("train.csv", lambda t: t.assign(height=7), ["whole numbers", "target_type"]),
         ("train.csv", lambda t: t.assign(seen="2024-05-13"), ["'day' needs at least 2", "has 1"]),
     ],
@@ -97,6 +98,18 @@ def test_a_faulty_image_stops_the_run_before_any_job(tmp_path, damage, expected)
 def test_a_faulty_config(plants, assignment, expected):
     message = plants.refusal("--set", assignment)
     assert expected in message
+
+
+def test_times_in_hours_are_refused(tmp_path):
+    write_grey_storms(tmp_path, storms=2, frames_per_storm=2)
+    edit(
+        tmp_path / "training_set_features.csv",
+        lambda t: t.assign(**{t.columns[2]: t.iloc[:, 2].astype(float) / 3600}),
+    )
+    assert (
+        "must be in seconds"
+        in Project(tmp_path).configure({"layout": "nasa", "data": "."}).refusal()
+    )
 
 
 def test_plain_snakemake_gives_the_same_short_message(plants):

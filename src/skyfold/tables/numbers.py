@@ -26,7 +26,9 @@ _PROOFS = tuple(
     rf"|[1-9]\d{{0,2}}(?:[{other}]\d{{3}}){{2,}})"
     for mark, other in (".,", ",.")
 )
+_CURRENCY = "[$€£¥₹]"
 _REWRITES = (
+    (rf"\s*{_CURRENCY}\s*", ""),
     (r"^true$", "1"),
     (r"^false$", "0"),
     (r"^\((.+)\)$", r"-\1"),
@@ -86,6 +88,9 @@ def _spelled_numbers(
         with suppress(pa.ArrowInvalid):
             return _floats(pa.array(text))
     percent, filled = text.str.endswith("%"), text.notna()
+    currency = text.str.extract(f"({_CURRENCY})", expand=False)
+    if currency.nunique() > 1:
+        refuse(currency.notna() & (currency != currency.mode()[0]), "is in another currency")
     text = _bare(text)
     point, comma = text.str.fullmatch(_POINT), text.str.fullmatch(_COMMA)
     refuse(filled & ~point & ~comma, "is not a number")

@@ -90,7 +90,8 @@ def _check_classes(dataset: Dataset, labels: pd.Series) -> None:
             raise InputError(f"{train.file}: {cause}; rename the id column")
     counts = labels.value_counts().sort_index()
     if single := counts.index[counts == 1].tolist():
-        dataset.notes.append(f"Classes with one row, which no fold can learn: {', '.join(single)}.")
+        listed = ", ".join(single[:10]) + ", ..." * (len(single) > 10)
+        dataset.notes.append(f"Classes with one row, which no fold can learn: {listed}.")
     placed = {"time", "position"} <= set(dataset.facts)
     if not placed or not have_company(train.rows):
         dataset.facts.append("no_neighbours")

@@ -1,6 +1,7 @@
 """`skyfold run`."""
 
 import os
+import sys
 from functools import reduce
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +37,8 @@ def run(
     from skyfold.workflow.config import load_config, merged, read_yaml
     from skyfold.workflow.launch import launch
 
+    if not configfile and Path("config.yaml").exists():
+        print("This runs the demo. For your own, add --configfile config.yaml.", file=sys.stderr)
     raw = reduce(merged, map(read_yaml, configfile or ()), dict[str, object]())
     config = load_config(raw, assignments or ())
     if directory:

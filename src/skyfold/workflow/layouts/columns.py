@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from skyfold.errors import InputError
+from skyfold.learn.encoding import MOST_CATEGORIES
 from skyfold.tables import Table, normalise
 from skyfold.workflow.layouts.labels import spelling_key
 
@@ -21,6 +22,7 @@ def choose_columns(train: Table, taken: list[str]) -> tuple[dict[str, Any], list
     """
     readings: dict[str, Any] = {}
     left_out: dict[str, list[str]] = {}
+    varied = []
     for name in train.columns:
         if normalise(name) in map(normalise, taken):
             continue
@@ -37,11 +39,18 @@ def choose_columns(train: Table, taken: list[str]) -> tuple[dict[str, Any], list
             left_out.setdefault("identifiers", []).append(name)
         else:
             readings[name] = reading
+            if kind == "text" and train.text(name, blank_ok=True).nunique() > MOST_CATEGORIES:
+                varied.append(name)
     if not readings:
         raise InputError(f"{train.path}: no column is left to serve as a feature")
     notes = [
         f"Not used as features ({why}): {', '.join(names)}." for why, names in left_out.items()
     ]
+    if varied:
+        listed = ", ".join(varied)
+        notes.append(
+            f"Read as text, of which the {MOST_CATEGORIES} commonest values count: {listed}."
+        )
     return readings, notes
 
 

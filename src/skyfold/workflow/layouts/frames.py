@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skyfold.cyclone.coldness import reference_palette
+from skyfold.errors import InputError
 from skyfold.tables import Table
 from skyfold.workflow.description import Description
 from skyfold.workflow.layouts.frame_shards import shard_frames
@@ -25,6 +26,8 @@ _TABLES = {
 }
 _IOAI_NAME = r"(?P<storm>[^_/\\]+)_(?:[^/\\]*_)?(?P<time>\d{12})(?:\.\w+)?$"
 STRONGEST_WIND = 300
+_LEAST_STEP = 25
+"""Seconds. No satellite scans faster, so smaller steps are hours or frame numbers."""
 
 
 def read(layout: str, data: Path, staging: Staging) -> Dataset:
@@ -52,7 +55,15 @@ def frame_rows(table: Table, layout: str) -> pd.DataFrame:
     ids = unique_ids(table, REQUIRED[layout][0])
     if layout == "nasa":
         storms, times = table.text("storm_id"), table.numbers("relative_time", blank_ok=False)
-        return pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})
+        rows = pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})
+        if (
+            step := rows.sort_values("time").groupby("storm")["time"].diff().median()
+        ) < _LEAST_STEP:
+            cause = (
+                f"a storm's frames are typically {step:g} apart; relative_time must be in seconds"
+            )
+            raise InputError(f"{table.path}: {cause}")
+        return rows
     rows = pd.DataFrame({"id": ids, **storm_and_time(ids)})
     for position in np.flatnonzero(rows["time"].isna())[:1]:
         example = "2024al02_4kmirimg_202407021900.jpg"

@@ -77,6 +77,9 @@ def _is_boolean(train: Table, target: str) -> bool:
 
 def _classes(train: Table, target: str) -> list[str]:
     classes = sorted(respell(_class_names(train, target, blank_ok=False)).unique())
+    if len(classes) > max(10, len(train) / 2):
+        cause = f"'{target}' is text that seldom repeats, such as '{classes[0]}'"
+        raise InputError(f"{train.path}: {cause}; if it is a number, write it without a unit")
     if not 2 <= len(classes) <= MOST_CLASSES:
         cause = f"'{target}' has {len(classes)} class(es); from 2 to {MOST_CLASSES} are supported"
         raise InputError(f"{train.path}: {cause}")
