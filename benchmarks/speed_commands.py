@@ -13,7 +13,9 @@ from skyfold import Model
 def demo(folder: Path) -> None:
     (folder / "Empty").write_text("rule all:\n    input: 'Empty'\n")
     quiet = ("--cores", "all", "--quiet", "all")
-    start_up = command(folder, "snakemake", "-s", "Empty", "--scheduler", "greedy", *quiet, rounds=3)
+    start_up = command(
+        folder, "snakemake", "-s", "Empty", "--scheduler", "greedy", *quiet, rounds=3
+    )
     python = command(folder, "python", "-c", "import typer", rounds=3)
     pandas = command(folder, "python", "-c", "import pandas, pyarrow.parquet", rounds=3)
     show("--help", command(folder, "skyfold", "--help", rounds=3), "importing Typer", python)
