@@ -13,11 +13,10 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.member import Member
 from skyfold.learn.novelty import unusual_features
 from skyfold.learn.stacking import apply_head, head_bounds
-from skyfold.learn.two_stage import join_stages
 from skyfold.tables import normalise
 from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.model_folder import read_model
-from skyfold.workflow.routing import route
+from skyfold.workflow.routing import gated_predictions
 from skyfold.workflow.scene import scene_of
 from skyfold.workflow.submission import as_submission
 
@@ -47,20 +46,14 @@ class FittedModel:
         return apply_head(self.about.head, models, scene)
 
     def _models(self, table: pd.DataFrame) -> Array:
-        averages = {
-            name: np.mean([member.predict(table) for member in seeds], axis=0)
-            for name, seeds in self.members.items()
-            if seeds
-        }
-        for name, gate in self.about.gates.items():
-            averages[name] = route(averages[gate], averages[name])
-        models = [
-            join_stages(averages["_gate"], averages[name], self.about.threshold or 0.5)
-            if role == "rest"
-            else averages[name]
-            for name, role in self.about.roles.items()
-        ]
-        return np.stack(models)
+        prediction = gated_predictions(
+            lambda name: np.mean([member.predict(table) for member in self.members[name]], axis=0),
+            self.about.gates,
+            self.about.threshold,
+        )
+        unheard = np.zeros((len(table), len(self.description.outputs)))
+        models = zip(self.about.roles.items(), self.about.head["blend"]["weights"], strict=True)
+        return np.stack([prediction(*model) if weight else unheard for model, weight in models])
 
     def predict_features(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         """The submission's columns, and then what helps to read them."""

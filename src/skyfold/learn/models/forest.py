@@ -1,5 +1,8 @@
 """Extra trees, kept as plain arrays so that a saved model outlives scikit-learn's internals."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
 from skyfold.learn.arrays import Array
@@ -7,6 +10,10 @@ from skyfold.learn.models.base import Learner
 
 MOST_LEAVES = 2000
 """Leaves grow with the data past this many a tree, which bounds a saved model's size."""
+
+_WALKERS = 20_000
+"""Rows times trees that are walked together: few enough to stay in the CPU's cache."""
+_STEPS_PER_CHECK = 5
 
 
 class ExtraTrees(Learner):
@@ -35,12 +42,45 @@ class ExtraTrees(Learner):
         }
 
     def predict(self, x: Array) -> Array:
-        roots, column = self.arrays["roots"], self.arrays["column"]
-        x = x.astype(np.float32)
-        nodes = np.tile(roots, len(x))
-        moving = np.arange(len(nodes))
-        while len(moving := moving[column[nodes[moving]] >= 0]):
-            at = nodes[moving]
-            right = x[moving // len(roots), column[at]] > self.arrays["threshold"][at]
-            nodes[moving] = self.arrays["children"][at, right.view(np.int8)]
-        return np.asarray(self.arrays["value"][nodes.reshape(len(x), -1)].mean(axis=1))
+        roots, value = self.arrays["roots"], self.arrays["value"]
+        cells = x.astype(np.float32).ravel()
+        rows = np.arange(len(x)) * x.shape[1]
+        total = np.zeros((len(x), value.shape[1]))
+        for some in np.array_split(roots, min(len(roots), 1 + len(x) * len(roots) // _WALKERS)):
+            leaves = self._walk.leaves(cells, np.tile(rows, len(some)), np.repeat(some, len(x)))
+            for reached in leaves.reshape(len(some), -1):
+                total += value.take(reached, axis=0)
+        return total / len(roots)
+
+    @cached_property
+    def _walk(self) -> "_Walk":
+        column, threshold = self.arrays["column"], self.arrays["threshold"]
+        inner, single = column >= 0, threshold.astype(np.float32)
+        return _Walk(
+            inner,
+            column.clip(0).astype(np.intp),
+            # Rounded down, a threshold splits 32-bit values as it did before.
+            np.where(single > threshold, np.nextafter(single, np.float32("-inf")), single),
+            np.where(inner, self.arrays["children"].T, np.arange(len(column))).T.ravel(),
+        )
+
+
+class _Walk(NamedTuple):
+    """The nodes, with each leaf as its own child, so that a step needs no test for the end."""
+
+    inner: Array
+    column: Array
+    threshold: Array
+    children: Array
+
+    def leaves(self, cells: Array, rows: Array, nodes: Array) -> Array:
+        """Where each walker ends. `rows` says where its row starts in `cells`."""
+        leaves, walkers = nodes.copy(), np.arange(len(nodes))
+        while len(nodes):
+            for _ in range(_STEPS_PER_CHECK):
+                right = cells.take(rows + self.column.take(nodes)) > self.threshold.take(nodes)
+                nodes = self.children.take(2 * nodes + right)
+            leaves[walkers] = nodes
+            moving = np.flatnonzero(self.inner.take(nodes))
+            walkers, rows, nodes = walkers.take(moving), rows.take(moving), nodes.take(moving)
+        return leaves

@@ -10,13 +10,13 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.attribution import contributions
 from skyfold.learn.member import Member
 from skyfold.workflow.fitted_model import FittedModel
+from skyfold.workflow.routing import FIRST_STAGE
 
 BASE, OTHERS, UNCOVERED = "(base)", "(other features)", "(not attributed)"
 COLUMNS = [
     *("id", "output", "prediction", "models", "blend_share", "adds_up_to", "total"),
     *("feature", "value", "contribution"),
 ]
-_GATE = "_gate"
 _SCALES = {
     "whole": "centred log probability",
     "rest": "centred log probability among the classes of stage 2",
@@ -37,7 +37,7 @@ def attribution_table(
         values = _weighted_mean(model, weights, table)
         seen = model.members[next(iter(weights))][0].outputs or [0]
         for row, (name, features) in enumerate(table.iterrows()):
-            for output in seen if _GATE in weights else dict.fromkeys(wanted[row]):
+            for output in seen if FIRST_STAGE in weights else dict.fromkeys(wanted[row]):
                 if output >= 0 and output in seen:
                     parts = values.iloc[row * len(outputs) + output]
                     block = {"id": name, "output": outputs[output], **about, "adds_up_to": scale}
@@ -51,8 +51,8 @@ def _models_by_scale(model: FittedModel, table: pd.DataFrame) -> dict[str, dict[
     """Blend weights by what a model's contributions add up to; under "", those that have none."""
     weights = zip(model.about.roles.items(), model.about.head["blend"]["weights"], strict=True)
     models = [(name, role, weight) for (name, role), weight in weights if weight]
-    if model.members.get(_GATE):
-        models.insert(0, (_GATE, "gate", sum(w for _, role, w in models if role == "rest")))
+    if model.members.get(FIRST_STAGE):
+        models.insert(0, (FIRST_STAGE, "gate", sum(w for _, role, w in models if role == "rest")))
     groups: dict[str, dict[str, float]] = defaultdict(dict)
     for name, role, weight in models:
         seeds = model.members[name]

@@ -14,6 +14,7 @@ from skyfold.workflow.feature_sets import COMBINE_WEATHER, FEATURE_SETS
 from skyfold.workflow.feature_tables import joined, read_sets, write_table
 from skyfold.workflow.files import read_json
 from skyfold.workflow.model_folder import EARLIER, WEATHER, About, write_model
+from skyfold.workflow.routing import FIRST_STAGE
 from skyfold.workflow.runner import Work
 from skyfold.workflow.scene import scene_of
 from skyfold.workflow.stages.gather import gather
@@ -60,7 +61,7 @@ def _save_model(
         gates,
     )
     fits = {name: work.inputs["models"][name] for name in [*roles, *gates.values()]}
-    fits["_gate"] = work.inputs["gate"]
+    fits[FIRST_STAGE] = work.inputs["gate"]
     write_model(
         folder, about, {name: [p[-1] / "model" for p in seeds] for name, seeds in fits.items()}
     )
