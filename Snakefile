@@ -6,7 +6,7 @@ from skyfold.workflow.bridge import Bridge
 
 min_version("9.27")
 
-plan = Bridge(config, workflow.is_main_process)
+plan = Bridge(config, workflow.is_main_process, workflow.output_settings.dryrun)
 
 
 wildcard_constraints:

@@ -12,7 +12,6 @@ dependencies:
   - jinja2>=3.1
   - lazy-loader>=0.4
   - lightgbm>=4.6
-  - numba>=0.61
   - numpy>=2.0
   - pandas>=3.0
   - pillow>=11
@@ -23,7 +22,6 @@ dependencies:
   - rich>=13
   - scikit-learn>=1.7
   - scipy>=1.14
-  - shapely>=2.1
   - tenacity>=9
   - typer>=0.15
   - pip

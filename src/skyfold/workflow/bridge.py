@@ -29,7 +29,7 @@ class Bridge:
     planned: ClassVar[Plan | None] = None
     """Set by `skyfold run`, which has made the plan before it starts Snakemake."""
 
-    def __init__(self, config: Mapping[str, Any], main_process: bool) -> None:
+    def __init__(self, config: Mapping[str, Any], main_process: bool, dry_run: bool) -> None:
         try:
             self.plan = self.planned or (make_plan if main_process else saved_plan)(
                 load_config(config)
@@ -40,7 +40,7 @@ class Bridge:
             self.request = f"{self.results}/{STATE}/request"
             self.begun = f"{self.results}/{STATE}/begun"
             if main_process:
-                self._signal()
+                self._signal(warm=not (dry_run or self.planned))
         except (InputError, OSError) as error:
             sys.exit(f"error: {error}")
 
@@ -103,11 +103,12 @@ class Bridge:
         task, name = self.plan.tasks[wildcards.task], wildcards.get("name")
         return task, task.jobs[f"{rule}/{name}" if name else rule]
 
-    def _signal(self) -> None:
+    def _signal(self, warm: bool) -> None:
         state = self.plan.results / STATE
         tasks = self.plan.tasks.values()
         if due := [job for task in tasks for job in task.jobs.values() if task.is_due(job)]:
-            self.plan.starter.warm_up(due)
+            if warm:
+                self.plan.starter.warm_up(due)
             (state / "request").write_text(uuid.uuid4().hex)
             (state / "begun").touch()
             os.utime(state / "begun", (1, 1))

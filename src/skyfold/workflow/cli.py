@@ -1,5 +1,7 @@
 """The `skyfold` command."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -22,6 +24,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+@app.callback()
+def _collect_garbage_rarely() -> None:
+    # Searching the libraries' objects, as they load and at exit, takes a third of a short command.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
 
 
 def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:

@@ -15,7 +15,6 @@ from skyfold.demo.marker import MARKER
 from skyfold.errors import InputError
 from skyfold.learn.splits import held_out_units
 from skyfold.tables import normalise
-from skyfold.workflow.files import remove
 from skyfold.workflow.inventory import WATCHED, Inventory, Split
 from skyfold.workflow.layouts.sample import follow_sample
 from skyfold.workflow.layouts.staging import Dataset, Rows, Staging
@@ -60,8 +59,7 @@ def _take_in(folder: Path, request: str) -> None:
     )
     if test := dataset.splits.get("test"):
         _compare_splits(train, test, inventory)
-    for path in set((folder / "inputs").glob("*.parquet")) - staging.written:
-        remove(path)
+    staging.remove_others()
     inventory.save(folder, request, staging.watched)
 
 
@@ -131,4 +129,5 @@ if __name__ == "__main__":
     try:
         take_in(Path(sys.argv[1]), sys.stdin.read())
     except (InputError, OSError) as error:
-        sys.exit(str(error))
+        print(error, file=sys.stderr)
+        sys.exit(1)

@@ -45,7 +45,8 @@ def launch(
             print(f"{name}:", *list(explain_due(task, due[name])) or ["nothing to do"], sep="\n  ")
         return 0
     if options or any(due.values()):
-        plan.starter.warm_up(job for jobs in due.values() for job in jobs)
+        if not dry_run:
+            plan.starter.warm_up(job for jobs in due.values() for job in jobs)
         options += ["--dry-run"] * dry_run
         stages = [name for name in names if name in STAGES]
         arguments = [*stages, *files, *_snakemake_options(config, plan, options, cores)]

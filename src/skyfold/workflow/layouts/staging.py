@@ -1,15 +1,18 @@
 """The checked, normalised pieces of a task's data that jobs read, under `inputs/`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from skyfold.errors import InputError
 from skyfold.tables import Table, normalise, read_table
+from skyfold.workflow.arrow_files import write_arrow
 from skyfold.workflow.description import Description
 from skyfold.workflow.files import atomic, digest, file_digest
 from skyfold.workflow.inventory import stamp
@@ -48,7 +51,6 @@ class Staging:
     watched: dict[str, str] = field(default_factory=dict)
     """The stamp of each path whose change calls for another intake, taken before it was read."""
     files: dict[str, str] = field(default_factory=dict)
-    written: set[Path] = field(default_factory=set)
 
     def watch(self, path: str | Path) -> str:
         return self.watched.setdefault(str(path), stamp(path))
@@ -78,10 +80,22 @@ class Staging:
 
     def write(self, name: str, frame: pd.DataFrame) -> str:
         """Store a piece and give its hash."""
-        path = self.folder / "inputs" / f"{name}.parquet"
+        plain = {"compression": None, "use_dictionary": False, "write_statistics": False}
+        return self._store(f"{name}.parquet", partial(frame.to_parquet, **plain))
+
+    def write_tracks(self, name: str, raw: pd.DataFrame) -> str:
+        return self._store(f"{name}.arrow", partial(write_arrow, pa.Table.from_pandas(raw)))
+
+    def remove_others(self) -> None:
+        """The pieces of an earlier intake that this one did not write again."""
+        for path in (self.folder / "inputs").iterdir():
+            if path.suffix in (".parquet", ".arrow") and str(path) not in self.watched:
+                path.unlink()
+
+    def _store(self, name: str, write: Callable[[Path], object]) -> str:
+        path = self.folder / "inputs" / name
         with atomic(path) as draft:
-            frame.to_parquet(draft, compression=None, use_dictionary=False, write_statistics=False)
-        self.written.add(path)
+            write(draft)
         self.watched[str(path)] = stamp(path)
         return file_digest(path)
 

@@ -68,7 +68,7 @@ def _read_split(split: str, path: Path, staging: Staging) -> Rows:
             part["label"] = table.text(_TARGET, blank_ok=not training)
         if training and table.has(_GROUP):
             part["group"] = table.text(_GROUP)
-        return staging.write(name, raw), part
+        return staging.write_tracks(name, raw), part
 
     staging.watch(path)
     staged: dict[str, Future[tuple[str, pd.DataFrame]]] = {}

@@ -96,7 +96,7 @@ def _exposure(builder: Builder) -> tuple[dict[str, list[str]], dict[str, Any], d
     policy, inventory = builder.task.curtail, builder.inventory
     assert policy
     shards = {
-        name: [f"inputs/{shard}.parquet" for shard in split.shards]
+        name: [f"points/{shard}.arrow" for shard in split.shards]
         for name, split in inventory.splits.items()
     }
     after = {f"{name} tracks": split.content for name, split in inventory.splits.items()}

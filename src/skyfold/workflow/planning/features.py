@@ -170,7 +170,7 @@ class FeaturePlan:
                 "decode_tracks",
                 shard,
                 outputs=[f"points/{shard}.arrow"],
-                inputs={"shard": f"inputs/{shard}.parquet"},
+                inputs={"shard": f"inputs/{shard}.arrow"},
                 after={"tracks": content},
                 megabytes=size * 0.03,
                 seconds=size * 1e-4,

@@ -3,10 +3,10 @@
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,6 +26,7 @@ from skyfold.workflow.planning.record import add_manifest
 from skyfold.workflow.planning.report import add_report
 from skyfold.workflow.planning.results import ResultPlan
 from skyfold.workflow.planning.task_plan import TaskPlan
+from skyfold.workflow.project import PACKAGE
 from skyfold.workflow.recipe import resolve
 from skyfold.workflow.simulation import SIMULATORS
 from skyfold.workflow.warm.starter import Starter
@@ -57,9 +58,11 @@ def make_plan(config: Config, meanwhile: Callable[[], object] = lambda: None) ->
         claim(results / name, task)
     code = Fingerprints(results / STATE / "code.json")
     requests = {results / name: _request(task, config, code) for name, task in config.tasks.items()}
+    starter = Starter()
     if changed := {f: asked for f, asked in requests.items() if not is_current(f, asked)}:
+        starter.preload([_INTAKE])
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-            intakes = pool.map(_take_in, changed, changed.values())
+            intakes = pool.map(partial(_take_in, starter), changed, changed.values())
             meanwhile()
             list(intakes)
 
@@ -75,7 +78,7 @@ def make_plan(config: Config, meanwhile: Callable[[], object] = lambda: None) ->
         tasks[name] = TaskPlan(results / name, builder.jobs, config.keep_maps)
         tasks[name].save()
     code.save()
-    return Plan(results, tasks, config.keep_maps, lock)
+    return Plan(results, tasks, config.keep_maps, lock, starter)
 
 
 def saved_plan(config: Config) -> Plan:
@@ -97,8 +100,8 @@ def _request(task: Task, config: Config, code: Fingerprints) -> str:
     )
 
 
-def _take_in(folder: Path, request: str) -> None:
-    command = [sys.executable, "-P", "-m", _INTAKE, str(folder)]
+def _take_in(starter: Starter, folder: Path, request: str) -> None:
+    command = [*starter.interpreter(), str(PACKAGE / "workflow" / "intake.py"), str(folder)]
     done = subprocess.run(command, input=request, text=True, capture_output=True, check=False)
     if done.returncode:
         raise InputError(done.stderr.strip() or f"reading the data for {folder} was stopped")

@@ -47,7 +47,7 @@ def add_report(builder: Builder, results: ResultPlan) -> None:
         inputs["frames"] = "inputs/train-frames.parquet"
         uses = [*uses, MAPS["coldness"], MAPS["kelvin"]]
     if description.layout == "aicup":
-        inputs["tracks"] = [f"inputs/{shard}.parquet" for shard in splits["train"].shards]
+        inputs["tracks"] = [f"inputs/{shard}.arrow" for shard in splits["train"].shards]
     networks = [
         name
         for name, spec in results.recipe.models.items()

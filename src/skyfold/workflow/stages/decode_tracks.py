@@ -3,18 +3,17 @@
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from skyfold.errors import InputError
 from skyfold.radar import ewkb
 from skyfold.radar.tracks import TrackError, Tracks
+from skyfold.workflow.arrow_files import read_arrow, write_arrow
 from skyfold.workflow.runner import Work
 
 
 def decode_tracks(work: Work) -> None:
-    table = decoded(pd.read_parquet(work.inputs["shard"]), work.settings["file"]).to_arrow()
-    with pa.ipc.new_file(str(work.outputs[0]), table.schema) as writer:
-        writer.write_table(table)
+    tracks = decoded(read_arrow(work.inputs["shard"]).to_pandas(), work.settings["file"])
+    write_arrow(tracks.to_arrow(), work.outputs[0])
 
 
 def decoded(raw: pd.DataFrame, file: str | Path) -> Tracks:

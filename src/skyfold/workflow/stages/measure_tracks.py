@@ -4,18 +4,16 @@ from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from skyfold.radar.tracks import Tracks
+from skyfold.workflow.arrow_files import read_arrow
 from skyfold.workflow.feature_sets import AUGMENT, FEATURE_SETS
 from skyfold.workflow.feature_tables import PLACE, joined, write_table
 from skyfold.workflow.runner import Work
 
 
 def measure_tracks(work: Work) -> None:
-    tracks = Tracks.from_arrow(
-        pa.ipc.open_file(pa.memory_map(str(work.inputs["decoded"]))).read_all()
-    )
+    tracks = Tracks.from_arrow(read_arrow(work.inputs["decoded"]))
     place = tracks.rows().set_index("id")
     if work.settings["copy"]:
         tracks = resolve_name(AUGMENT)(tracks, **work.settings["copy"])

@@ -54,7 +54,12 @@ def _tracks(
 
     chosen = {label: sample_of_class(y, label) for label in labels}
     positions = np.sort(np.concatenate(list(chosen.values())))
-    raw = ds.dataset(shards).take(positions, use_threads=False).to_pandas().set_axis(positions)
+    raw = (
+        ds.dataset(shards, format="arrow")
+        .take(positions, use_threads=False)
+        .to_pandas()
+        .set_axis(positions)
+    )
     return {
         label: track_charts(decode_tracks(raw.loc[at]), called[at] == label)
         for label, at in chosen.items()

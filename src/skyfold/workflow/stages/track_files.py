@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from skyfold.radar.ewkb import decode_tracks
 from skyfold.radar.exposure import measure_exposure
 from skyfold.radar.policy import Policy
 from skyfold.radar.tracks import Tracks
 from skyfold.tables import read_table
+from skyfold.workflow.arrow_files import read_arrow
 from skyfold.workflow.layouts.staging import refuse_duplicates
 from skyfold.workflow.layouts.tracks import REQUIRED, raw_tracks
 from skyfold.workflow.stages.decode_tracks import decoded
@@ -26,7 +26,8 @@ def read_raw_tracks(path: Path) -> pd.DataFrame:
 
 
 def exposure_of(shards: list[Path], policy: Policy) -> pd.DataFrame:
-    return pd.concat(measure_exposure(decode_tracks(pd.read_parquet(s)), policy) for s in shards)
+    """From shards of points."""
+    return pd.concat(measure_exposure(Tracks.from_arrow(read_arrow(s)), policy) for s in shards)
 
 
 def as_timestamps(seconds: pd.Series) -> pd.Series:

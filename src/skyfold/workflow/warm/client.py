@@ -9,6 +9,6 @@ signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback from e
 
 with socket.socket(socket.AF_UNIX) as server:
     server.connect(sys.argv[1])
-    socket.send_fds(server, [b"\0".join(map(os.fsencode, sys.argv[2:]))], [1, 2])
+    socket.send_fds(server, [b"\0".join(map(os.fsencode, sys.argv[2:]))], [0, 1, 2])
     status = server.recv(1)
 sys.exit(status[0] if status else f"error: {sys.argv[-1]} was killed, perhaps for lack of memory")

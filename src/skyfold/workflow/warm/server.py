@@ -1,6 +1,8 @@
-"""The warm process: `server.py LISTENING_FD MODULE...`. It ends when its stdin closes."""
+"""The warm process: `server.py LISTENING_FD`. It imports what stdin names, until that closes."""
 
+import gc
 import importlib
+import io
 import os
 import runpy
 import select
@@ -16,7 +18,7 @@ from typing import NoReturn
 
 
 def serve(listener: socket.socket) -> None:
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+    while _import_until_called(listener):
         client, _ = listener.accept()
         if not os.fork():
             listener.close()
@@ -34,6 +36,19 @@ def serve(listener: socket.socket) -> None:
             os.wait()
 
 
+def _import_until_called(listener: socket.socket) -> bool:
+    while sys.stdin in select.select([listener, sys.stdin], [], [])[0]:
+        # Unbuffered, or `select` would not see a second line.
+        if not (line := io.FileIO(0, closefd=False).readline()):
+            return False
+        for module in line.decode().split():
+            # A job that needs a broken module imports it again, and shows the fault.
+            with suppress(Exception):
+                importlib.import_module(module)
+        gc.freeze()
+    return True
+
+
 def _run_job(client: socket.socket) -> NoReturn:
     def end_with_client() -> None:
         client.recv(1)
@@ -41,9 +56,10 @@ def _run_job(client: socket.socket) -> NoReturn:
 
     status = 1
     try:
-        message, streams, _, _ = socket.recv_fds(client, 1 << 16, 2)
-        os.dup2(streams[0], 1)
-        os.dup2(streams[1], 2)
+        message, streams, _, _ = socket.recv_fds(client, 1 << 16, 3)
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        gc.enable()
         threading.Thread(target=end_with_client, daemon=True).start()
         sys.argv = list(map(os.fsdecode, message.split(b"\0")))
         runpy.run_path(sys.argv[0], run_name="__main__")
@@ -58,6 +74,6 @@ def _run_job(client: socket.socket) -> NoReturn:
 
 
 if __name__ == "__main__":
-    for module in sys.argv[2:]:
-        importlib.import_module(module)
+    gc.disable()  # Imports make little garbage, and looking for it takes a fifth of their time.
     serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)  # The run waits for this, and unloading the libraries is slow.

@@ -13,34 +13,57 @@ from skyfold.workflow.job import Job
 
 _HERE = Path(__file__).parent
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_PRELOADED = {"pandas": "pandas", "pyarrow": "pyarrow.dataset", "scikit-learn": "sklearn.svm"}
+_LIBRARIES = {"pandas": "pandas", "pyarrow": "pyarrow.dataset", "scikit-learn": "sklearn.svm"}
+"""What jobs import only as they run, by the library in their basis."""
 
 
 class Starter:
     def __init__(self) -> None:
-        self._socket: str | None = None
+        self._server: subprocess.Popen[bytes] | None = None
+        self._socket = ""
 
     def warm_up(self, due: Iterable[Job]) -> None:
-        """Import, in the background, the slow libraries that these jobs use."""
+        """Import, in the background, the code that these jobs use."""
+        modules = []
+        for job in filter(_starts_warm, due):
+            modules.append(f"skyfold.workflow.stages.{job.rule}")
+            for key in job.basis:
+                kind, _, name = key.partition(" ")
+                if kind == "function":
+                    modules.append(name.partition(":")[0])
+                elif kind == "library" and name in _LIBRARIES:
+                    modules.append(_LIBRARIES[name])
+        self.preload(dict.fromkeys(modules))
+
+    def preload(self, modules: Iterable[str]) -> None:
         # Elsewhere than on Linux, system libraries do not survive a fork.
-        if self._socket or sys.platform != "linux":
-            return
-        used = {key.removeprefix("library ") for job in due for key in job.basis}
-        modules = [module for library, module in _PRELOADED.items() if library in used]
+        if sys.platform == "linux":
+            self._server = self._server or self._start()
+            assert self._server.stdin
+            self._server.stdin.write(" ".join(modules).encode() + b"\n")
+
+    def interpreter(self, job: Job | None = None) -> list[str]:
+        """What to put before a script."""
+        if self._server and (job is None or _starts_warm(job)):
+            return [sys.executable, "-I", "-S", str(_HERE / "client.py"), self._socket]
+        return [sys.executable, "-P"]
+
+    def _start(self) -> subprocess.Popen[bytes]:
         folder = tempfile.mkdtemp(prefix="skyfold-", dir="/tmp")  # a socket's path must be short
         self._socket = f"{folder}/socket"
         with socket.create_server(self._socket, family=socket.AF_UNIX, backlog=1024) as listener:
             server = subprocess.Popen(
-                [sys.executable, "-P", _HERE / "server.py", str(listener.fileno()), *modules],
+                [sys.executable, "-P", _HERE / "server.py", str(listener.fileno())],
+                bufsize=0,
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
                 env={**os.environ, **_ONE_THREAD},
                 start_new_session=True,  # so that Ctrl-C reaches jobs through their clients
             )
         atexit.register(server.communicate)
+        return server
 
-    def interpreter(self, job: Job) -> list[str]:
-        """What to put before a job's script. Networks choose their own threads, so start cold."""
-        if self._socket and "library torch" not in job.basis:
-            return [sys.executable, "-I", "-S", str(_HERE / "client.py"), self._socket]
-        return [sys.executable, "-P"]
+
+def _starts_warm(job: Job) -> bool:
+    """Networks choose their own threads and device."""
+    return "library torch" not in job.basis
