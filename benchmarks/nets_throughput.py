@@ -1,6 +1,9 @@
-"""Training frames per CPU second: Skyfold against a plain PyTorch loop over the JPEGs.
+"""Training frames per second: Skyfold against a plain PyTorch loop over the JPEGs.
 
-python -m benchmarks.nets_throughput [SIDE [CROP [STEPS]]]
+python -m benchmarks.nets_throughput [SIDE [CROP [STEPS [BATCH [WORKERS]]]]]
+
+On a CPU it counts the CPU time of one thread. On a GPU it counts wall time, and the plain loop has
+mixed precision too, and WORKERS processes that decode for it.
 """
 
 import sys
@@ -23,9 +26,10 @@ from skyfold.cyclone.pixels import pixel_features
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
 from skyfold.nets.alexnet import FILTERS, AlexNet
+from skyfold.nets.device import device, mixed_precision, on_gpu
 
-FRAMES, BATCH = 400, 32
-SIDE, CROP, STEPS = [*map(int, sys.argv[1:]), *[64, 192, 200][len(sys.argv) - 1 :]]
+FRAMES, GIVEN = 400, list(map(int, sys.argv[1:]))
+SIDE, CROP, STEPS, BATCH, WORKERS = GIVEN + [64, 192, 200, 32, 8][len(GIVEN) :]
 
 
 class Jpegs(torch.utils.data.Dataset):
@@ -52,13 +56,19 @@ def plain_loop(paths, winds, steps):
         nn.Sequential(nn.Conv2d(a, b, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2), nn.BatchNorm2d(b))
         for a, b in pairwise((paths.shape[1], *FILTERS))
     ]
-    network = nn.Sequential(*blocks, AlexNet(1, SIDE).head)
+    network = nn.Sequential(*blocks, AlexNet(1, SIDE).head).to(device())
     optimiser, data = torch.optim.Adam(network.parameters()), Jpegs(paths, winds)
     sampler = torch.utils.data.RandomSampler(data, True, steps * BATCH)
-    for images, labels in torch.utils.data.DataLoader(data, BATCH, sampler=sampler):
+    feeding = {"num_workers": WORKERS, "pin_memory": True} if on_gpu() else {}
+    scaler = torch.GradScaler(device().type, enabled=on_gpu())
+    for batch in torch.utils.data.DataLoader(data, BATCH, sampler=sampler, **feeding):
+        images, labels = (part.to(device(), non_blocking=True) for part in batch)
         optimiser.zero_grad()
-        nn.functional.mse_loss(network(images)[:, 0], labels.log()).backward()
-        optimiser.step()
+        with mixed_precision(training=True):
+            loss = nn.functional.mse_loss(network(images)[:, 0], labels.log())
+        scaler.scale(loss).backward()
+        scaler.step(optimiser)
+        scaler.update()
 
 
 def skyfold_loop(cells, winds, steps):
@@ -68,12 +78,19 @@ def skyfold_loop(cells, winds, steps):
         train(spec, TrainingData(pd.DataFrame(cells), winds, []), 0, checkpoints=Path(folder))
 
 
+def clock():
+    if not on_gpu():
+        return time.process_time()
+    torch.cuda.synchronize()
+    return time.perf_counter()
+
+
 def frames_per_second(loop, frames, winds):
     torch.set_num_threads(1)
     loop(frames, winds, 2)
-    start = time.process_time()
+    start = clock()
     loop(frames, winds, STEPS)
-    return STEPS * BATCH / (time.process_time() - start)
+    return STEPS * BATCH / (clock() - start)
 
 
 def main():
@@ -86,7 +103,8 @@ def main():
         at = (np.arange(FRAMES)[:, None] - lags).clip(0)
         ours = frames_per_second(skyfold_loop, cells[at], winds)
         plain = frames_per_second(plain_loop, paths[at], winds)
-        show(f"{SIDE} pixels, {title}", ours, "plain loop", plain, "frames per CPU s")
+        unit = "frames per s" if on_gpu() else "frames per CPU s"
+        show(f"{SIDE} pixels, {title}", ours, "plain loop", plain, unit)
 
 
 if __name__ == "__main__":

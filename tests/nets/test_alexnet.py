@@ -15,6 +15,7 @@ from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
 from skyfold.nets import loop
 from skyfold.nets.alexnet import AlexNet
+from skyfold.nets.device import device, on_gpu
 from skyfold.nets.frames import half_rotated, rotated
 from skyfold.nets.grad_cam import heat_maps
 from skyfold.nets.sampling import BalancedSampler, bootstrap, stopping_rows
@@ -90,6 +91,29 @@ def test_a_stopped_fit_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch
     assert capsys.readouterr().out.startswith("resuming after round 3\nstep 4 of 10")
 
 
+def test_a_cpus_checkpoint_resumes_with_the_loss_scaler_of_a_gpu(tmp_path, monkeypatch, capsys):
+    data, scaler = planted(40, 0)[0], torch.GradScaler
+    for scaled in (False, True):
+        monkeypatch.setattr(
+            torch, "GradScaler", lambda kind, enabled, on=scaled: scaler(kind, enabled=on)
+        )
+        train(QUICK, data, 0, checkpoints=tmp_path)
+    assert "resuming" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(not on_gpu(), reason="needs a CUDA GPU")
+def test_a_network_from_a_gpu_predicts_the_same_on_a_cpu(members, tmp_path, monkeypatch):
+    table = planted(40, 1)[0].table
+    predicted = members[0].predict(table)
+    members[0].save(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(torch.cuda, "is_available", lambda: False)
+        device.cache_clear()
+        on_cpu = Member.load(tmp_path).predict(table)
+    device.cache_clear()
+    assert on_cpu == pytest.approx(predicted, abs=1e-3)
+
+
 def test_training_stops_early_and_keeps_its_best_round():
     network, losses, weights = torch.nn.Linear(1, 1), iter([3, 1, 2, 2, 2, 2, 0]), []
 
@@ -140,7 +164,7 @@ def test_labels_of_the_storms_for_stopping_move_no_weight():
 
 
 def test_half_of_a_batch_is_rotated():
-    images = torch.rand(8, 2, SIDE, SIDE)
+    images = torch.rand(8, 2, SIDE, SIDE, device=device())
     after = half_rotated(images.clone(), np.random.default_rng(0))
     assert (after == images).flatten(1).all(dim=1).sum() == 4
     quarter = rotated(images, np.full(8, np.pi / 2))

@@ -14,7 +14,15 @@ from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
 from skyfold.learn.models.base import Learner
 from skyfold.learn.spec import ModelSpec
-from skyfold.nets.device import device, in_batches, mixed_precision, seeded
+from skyfold.nets.device import (
+    device,
+    in_batches,
+    mixed_precision,
+    pixels_at_once,
+    replayed,
+    seeded,
+    sent,
+)
 from skyfold.nets.frames import as_images, half_rotated, turned
 from skyfold.nets.loop import Course, fit_network
 from skyfold.nets.sampling import BalancedSampler, bootstrap, stopping_rows
@@ -23,7 +31,6 @@ from skyfold.nets.weights import save_weights
 FILTERS = (16, 32, 64, 128, 256)
 _FILE = "alexnet.safetensors"
 _LOG_SPREAD = 0.5
-_BYTES_AT_ONCE = 500_000
 _STOPPING_BATCHES = 8
 
 
@@ -60,7 +67,7 @@ class AlexNet(nn.Module):
         )
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
-        with mixed_precision():
+        with mixed_precision(self.training):
             output: torch.Tensor = self.head(self.blocks(images))
         return self.typical + _LOG_SPREAD * output[:, 0].float()
 
@@ -83,7 +90,7 @@ class AlexNet(nn.Module):
             logs = [self(turned(images, turn / rotations)) for turn in range(rotations)]
             return torch.stack(logs).exp().mean(dim=0)
 
-        return in_batches(estimate, cells, 2 + _BYTES_AT_ONCE // 4 // len(cells[0, 0]))
+        return in_batches(estimate, cells, 2 + pixels_at_once() // len(cells[0, 0]))
 
 
 def train_alexnet(
@@ -101,14 +108,16 @@ def train_alexnet(
     def batch_loss(random: np.random.Generator) -> torch.Tensor:
         batch = rows[sampler.draw(spec.batch, random)]
         images = half_rotated(as_images(cells[batch]), random)
-        return mse_loss(network(images), torch.from_numpy(logs[batch]).to(device()))
+        return mse_loss(forward(images), sent(logs[batch]))
 
     def stopping_loss() -> float:
         return float(np.mean((np.log(network.winds(cells[checked])) - logs[checked]) ** 2))
 
     with seeded(seed):
-        _, channels, side, _ = as_images(cells[:1]).shape
+        sample = as_images(cells[np.resize(rows, spec.batch)])
+        _, channels, side, _ = sample.shape
         network = AlexNet(channels, side, float(sampler.chances @ logs[rows])).placed()
+        forward = replayed(network, sample)
         course = Course(spec.steps, spec.learning_rate, seed, checkpoint)
         fit_network(network, batch_loss, course, stopping_loss if aside.any() else None)
     return network

@@ -1,11 +1,15 @@
 """Where networks run, and in what precision."""
 
+import gc
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import cast
 
 import numpy as np
 import torch
+from torch import nn
 
 from skyfold.learn.arrays import Array
 
@@ -19,18 +23,44 @@ def on_gpu() -> bool:
     return device().type == "cuda"
 
 
-def mixed_precision() -> torch.autocast:
-    """Half precision on a GPU. On a CPU it does nothing."""
-    return torch.autocast(device().type, enabled=on_gpu())
+def pixels_at_once() -> int:
+    """A batch that keeps a GPU busy, or that stays in a CPU's cache."""
+    return 4_000_000 if on_gpu() else 125_000
+
+
+def sent(values: Array) -> torch.Tensor:
+    """On the device. A copy from pinned memory does not wait for the GPU's earlier work."""
+    tensor = torch.from_numpy(values)
+    return tensor.pin_memory().to(device(), non_blocking=True) if on_gpu() else tensor
+
+
+def mixed_precision(training: bool) -> torch.autocast:
+    """Half precision for training on a GPU. Predictions keep full precision, to match a CPU's."""
+    return torch.autocast(device().type, enabled=training and on_gpu(), cache_enabled=False)
+
+
+def replayed(network: nn.Module, sample: torch.Tensor) -> Callable[[torch.Tensor], torch.Tensor]:
+    """The network's training pass, for batches shaped like `sample`.
+
+    A GPU replays a small one as a CUDA graph, since launching its kernels takes most of the time.
+    """
+    if not on_gpu() or sample.numel() > pixels_at_once():
+        return network
+    # PyTorch captures on a stream of its own, and then warns of that.
+    warnings.filterwarnings("ignore", "The AccumulateGrad node's stream")
+    gc.collect()  # An earlier network's graph holds its memory until then.
+    # The wrapper takes the graph, so that the network itself still predicts batches of any size.
+    return cast(nn.Module, torch.cuda.make_graphed_callables(nn.Sequential(network), (sample,)))
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums then have one order, so that results do not depend on the number of cores."""
+def repeatable() -> Iterator[None]:
+    """Sums have one order, whatever the cores or the GPU's timing, and floats keep all 32 bits."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        yield
+        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
+            yield
     finally:
         torch.set_num_threads(before)
 
@@ -38,12 +68,12 @@ def one_thread() -> Iterator[None]:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Repeatable inside, and with the caller's random state as it was afterwards."""
-    with one_thread(), torch.random.fork_rng([device()] if on_gpu() else []):
+    with repeatable(), torch.random.fork_rng([device()] if on_gpu() else []):
         torch.manual_seed(seed)
         yield
 
 
 def in_batches(apply: Callable[[Array], torch.Tensor], rows: Array, size: int) -> Array:
-    with one_thread(), torch.inference_mode():
+    with repeatable(), torch.inference_mode():
         parts = [apply(rows[at : at + size]).cpu().numpy() for at in range(0, len(rows), size)]
     return np.concatenate(parts, dtype=float)

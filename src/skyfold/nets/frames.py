@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from skyfold.learn.arrays import Array
-from skyfold.nets.device import device
+from skyfold.nets.device import device, on_gpu, sent
 
 _TYPICAL, _SPREAD = 96, 64
 
@@ -15,14 +15,17 @@ _TYPICAL, _SPREAD = 96, 64
 def as_images(cells: Array) -> torch.Tensor:
     """Frames stay bytes until a batch needs them. Each column of `cells` is a channel."""
     side = math.isqrt(len(cells[0, 0]))
-    pixels = torch.frombuffer(bytearray().join(cells.ravel()), dtype=torch.uint8).to(device())
-    return pixels.view(*cells.shape, side, side).float().sub_(_TYPICAL).div_(_SPREAD)
+    pixels = torch.empty(*cells.shape, side, side, dtype=torch.uint8, pin_memory=on_gpu())
+    np.concatenate(
+        [np.frombuffer(cell, np.uint8) for cell in cells.flat], out=pixels.numpy().ravel()
+    )
+    return pixels.to(device(), non_blocking=True).float().sub_(_TYPICAL).div_(_SPREAD)
 
 
 def rotated(images: torch.Tensor, angles: Array) -> torch.Tensor:
     """Each image turned by its own angle, with its corners filled by reflection."""
     cos, sin = np.cos(angles), np.sin(angles)
-    turns = torch.tensor(np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1)).to(images)
+    turns = sent(np.array([[cos, sin], [-sin, cos]], np.float32).transpose(2, 0, 1))
     side = images.shape[-1]
     line = torch.linspace(1 / side - 1, 1 - 1 / side, side, device=images.device)
     grid = (torch.cartesian_prod(line, line).flip(1) @ turns).view(-1, side, side, 2)

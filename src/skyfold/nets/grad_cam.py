@@ -8,7 +8,7 @@ from torch.nn import functional
 from skyfold.learn.arrays import Array
 from skyfold.learn.member import Member
 from skyfold.nets.alexnet import FILTERS, AlexNet, GlobalAlexNet
-from skyfold.nets.device import one_thread
+from skyfold.nets.device import repeatable
 from skyfold.nets.frames import as_images
 
 LEAST_CELLS = 8
@@ -18,7 +18,7 @@ LEAST_CELLS = 8
 def heat_maps(members: list[Member], table: pd.DataFrame) -> tuple[Array, Array]:
     """Each member's maps as (members, frames, side, side), each peaking at 1, and their median."""
     maps = []
-    with one_thread():
+    with repeatable():
         for member in members:
             assert isinstance(member.learner, GlobalAlexNet)
             maps.append(_grad_cam(member.learner.network, as_images(member.matrix(table))))

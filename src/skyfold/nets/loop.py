@@ -85,7 +85,9 @@ def _resume(path: Path | None, parts: dict[str, Any]) -> dict[str, Any] | None:
         return None
     state: dict[str, Any] = torch.load(path, device(), weights_only=True)
     for name, part in parts.items():
-        part.load_state_dict(state.pop(name))
+        # A CPU leaves the scaler's state empty, and a scaler on a GPU refuses that.
+        if saved := state.pop(name):
+            part.load_state_dict(saved)
     print(f"resuming after round {len(state['losses'])}", flush=True)
     return state
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from skyfold.learn.arrays import Array
 from skyfold.learn.embedding import Embedding
-from skyfold.nets.device import device, in_batches, mixed_precision, seeded
+from skyfold.nets.device import device, in_batches, mixed_precision, seeded, sent
 from skyfold.nets.loop import Course, fit_network
 from skyfold.nets.weights import save_weights
 from skyfold.radar.sequence import CHANNELS
@@ -44,7 +44,7 @@ class TrackCNN(nn.Module):
         """`steps` is (tracks, steps, channels), and `real` is 0 where a track is padded."""
         mask = real[:, None]
         x = ((steps - self.mean) / self.spread).nan_to_num().clamp(-8, 8).mT * mask
-        with mixed_precision():
+        with mixed_precision(self.training):
             for convolution, norm in zip(self.convolutions, self.norms, strict=True):
                 x = norm(convolution(x).mT).mT.relu() * mask
                 x, mask = (functional.max_pool1d(each, 2, ceil_mode=True) for each in (x, mask))
@@ -102,7 +102,7 @@ def _padded(cells: Array) -> tuple[torch.Tensor, torch.Tensor]:
     real = np.arange(max(lengths.max(), 1)) < lengths[:, None]
     padded = np.zeros((*real.shape, len(CHANNELS)), np.float32)
     padded[real] = np.concatenate(tracks)
-    return torch.from_numpy(padded).to(device()), torch.from_numpy(real).to(device()).float()
+    return sent(padded), sent(real).float()
 
 
 def _perturbed(tracks: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
@@ -114,7 +114,6 @@ def _perturbed(tracks: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
 
 
 def _focal_loss(scores: torch.Tensor, labels: Array, weights: Array) -> torch.Tensor:
-    truth = torch.from_numpy(labels).to(scores.device)
-    surprise = functional.cross_entropy(scores, truth, reduction="none")
+    surprise = functional.cross_entropy(scores, sent(labels), reduction="none")
     focus = (1 - torch.exp(-surprise)) ** _FOCUS
-    return (torch.from_numpy(weights[labels]).to(scores) * focus * surprise).mean()
+    return (sent(weights[labels]).float() * focus * surprise).mean()
