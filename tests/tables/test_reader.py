@@ -27,6 +27,8 @@ SAME_AS_CLEAN = {
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "padded header": CLEAN.replace("wind", "wind,"),
     "padded row": CLEAN.replace("30", "30,,"),
+    "padded rows": "image_id,wind\n007,12.5,\nNA,30,\n",
+    "empty rows only of other widths": "image_id,wind\n,,,\n007,12.5\n \nNA,30\n,,\n",
     "spaces before quotes": 'image_id, wind\n007, "12.5"\nNA, "30"\n',
     "row numbers": ",image_id,wind\n0,007,12.5\n1,NA,30\n",
 }
@@ -55,6 +57,9 @@ def test_saved_forms_read_as_the_clean_file(saved, form):
         ("id,wind,\n1,2,5\n", "line 2: column 3 has a value but no name"),
         ('id,wind\n1,2\n3,"4\n5,6\n', "line 3: a quote"),
         ('id,wind\n1,"2\n3,"4\n5,6\n', "line 2: a quote"),
+        ('id,wind,x\n1,"2,3\n4,"5,6\n', "line 2: a quote"),
+        ('id,wind\n1,2\n3, "4\n5,6\n', "line 3: a quote"),
+        ("id,wind\n \n \n", "a header but no rows"),
         ("id,wind\n1,2\nTotal,2\n", "line 3: .* totals"),
         (b"id,wind\n" + b"1,2\n" * 300 + b"caf\xe9,2\n", "line 302: .* not UTF-8"),
         ("id,wind\n".encode("utf-16"), "line 1: .* not UTF-8"),
@@ -82,6 +87,11 @@ def test_one_column(saved):
     table = read_table(saved("Test set\nFilename\na b.jpg\n\nc;d.jpg\n"), ["filename"])
     assert table.text("filename").tolist() == ["a b.jpg", "c;d.jpg"]
     assert table.lines.tolist() == [3, 5]
+
+
+def test_padded_quotes(saved):
+    table = read_table(saved('id,note\n1, "a, b"\n2,   "c ""d"""\n3, e\n'), ["id"])
+    assert table.text("note").tolist() == ["a, b", 'c "d"', "e"]
 
 
 def test_header_is_found_without_required_names(saved):
@@ -166,6 +176,8 @@ def test_chunks_span_the_blocks_of_a_large_file(saved, form):
     rows = [f"{number},{'AB' * 2000}\n" for number in range(2500)]
     rows[1] = '1,"two\nlines"\n'
     if form == "irregular":
+        for number in range(1000, 1100):  # Across the end of the first block.
+            rows[number] = rows[number].replace("\n", ",\n")
         rows[2200] = "2200,AB,,\n"
     path = saved("id,track\n" + "".join(rows))
     if form == "parquet":

@@ -52,6 +52,17 @@ def test_unreadable_numbers(column, cells, delimiter, message):
         column(*cells, delimiter=delimiter).numbers("x", blank_ok=False)
 
 
+@pytest.mark.parametrize(("last", "expected"), [("0,5", 1234), ("0.5", 1.234)])
+def test_the_last_row_settles_the_decimal_mark(column, last, expected):
+    assert column(*["1.234"] * 500, last, delimiter=";").numbers("x")[0] == expected
+
+
+def test_numbers_can_be_changed_by_the_caller(column):
+    table = column("1")
+    table.numbers("x")[0] = 2
+    assert table.numbers("x").tolist() == [1]
+
+
 @pytest.mark.parametrize(("other", "expected"), [("0,5", 1234), ("0.5", 1.234)])
 def test_other_columns_settle_the_decimal_mark(saved, other, expected):
     assert read_table(saved(f"x;y\n1.234;{other}\n"), ["x"]).numbers("x").tolist() == [expected]
@@ -111,6 +122,8 @@ def test_times(column, cells, expected):
         (["20240230"], "line 2: .* not a time"),
         (["202402301200"], "line 2: .* not a time"),
         (["2024-02-03 10:00 IST"], "line 2: .* not a time"),
+        (["2024-01-31-05"], "line 2: .* not a time"),
+        (["2024-01-31 24:30"], "line 2: .* not a time"),
         (["2024010100", "2024013200"], "line 3: .* not a time"),
     ],
 )
@@ -149,6 +162,7 @@ def test_odd_cells_give_values_or_a_message(column, cells):
         (["20230905", ""], "number"),
         (["01/02/2024", "5 May 2024", "soon"], "time"),
         (["Gulls", "Waders", "1"], "text"),
+        (["2024-01-31_a.jpg", "20240131ab", "3 decks 12"], "text"),
         (["", "n/a"], "empty"),
     ],
 )

@@ -1,19 +1,23 @@
 """Cells of any type as clean text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+Evidence = Callable[[tuple[str, str]], set[int]]
+"""Tells which of two rival patterns the cells of the file match."""
+
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
-_MISSING = (
-    r"na|n/a|n\.a\.|<na>|-?nan|nat|null|\\N|none|missing|[-–—?.]|--+"
-    r"|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)"
-)
+GLANCE = 200
+_MARKERS = [
+    *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", "none", "missing"),
+    *("-", "--", "---", "----", "—", "?", "."),
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+]
 
 
 class CellError(Exception):
@@ -23,7 +27,7 @@ class CellError(Exception):
         self.position, self.cause = position, cause
 
 
-def refuse(faulty: pd.Series | NDArray[np.bool_], cause: str) -> None:
+def refuse(faulty: NDArray[np.bool_], cause: str) -> None:
     """Raise for the first faulty cell, if there is one."""
     if faulty.any():
         raise CellError(int(faulty.argmax()), cause)
@@ -31,6 +35,15 @@ def refuse(faulty: pd.Series | NDArray[np.bool_], cause: str) -> None:
 
 def is_text(values: pa.ChunkedArray) -> bool:
     return values.type in (pa.string(), pa.large_string())
+
+
+def text_bytes(text: pa.StringArray) -> NDArray[np.uint8]:
+    """The bytes behind a chunk. Their minimum or maximum is found far faster than a match."""
+    return np.frombuffer(text.buffers()[2], np.uint8)
+
+
+def is_ascii(text: pa.ChunkedArray) -> bool:
+    return all(text_bytes(chunk).max(initial=0) < 128 for chunk in text.chunks)
 
 
 def is_blank(values: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -52,34 +65,47 @@ def has_content(cells: pa.Table) -> NDArray[np.bool_]:
     return filled
 
 
-def as_text(values: pa.ChunkedArray) -> pd.Series:
-    """Trimmed text, as a CSV copy of the column would hold it, with NaN for blanks."""
+def as_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Trimmed text, as a CSV copy of the column would hold it, with null for blanks."""
     if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
         values = pc.if_else(is_blank(values), None, values)
         with suppress(pa.ArrowInvalid):
             values = values.cast(pa.int64())  # Whole floats too: ids with a gap become floats.
         values = values.cast(pa.string())
     elif not is_text(values):
-        values = pa.array([_spell(cell) for cell in values.to_pylist()], pa.large_string())
-    text = pd.Series(pc.utf8_trim(values, PADDING), dtype="str")
-    return text.mask(blank) if (blank := text == "").any() else text
+        values = pa.chunked_array([list(map(_spell, values.to_pylist()))], pa.large_string())
+    text = pc.utf8_trim(values, PADDING)
+    return pc.if_else(blank, None, text) if pc.any(blank := pc.equal(text, "")).as_py() else text
 
 
-def without_markers(text: pd.Series) -> pd.Series:
-    """Text in compatibility form (plain digits, spaces and minus), with NaN for `n/a` and such."""
-    if not text.dropna().str.isascii().all():
+def plain_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Trimmed lower case with plain digits, spaces and minus, and null for `n/a` and such."""
+    text = as_text(values)
+    if is_ascii(text):
+        text = pc.ascii_lower(text)
+    else:
         # Mark as unreadable what NFKC gets wrong: 10² would be 102, and Arabic digits would stay.
-        plain = rewrite(text, [(r"\p{No}|[^\P{Nd}0-9\x{ff10}-\x{ff19}]", "^"), ("[−–]", "-")])
-        text = plain.str.normalize("NFKC")
-    return text.mask(text.str.match(f"(?:{_MISSING})$", case=False))
+        text = rewrite(text, [(r"\p{No}|[^\P{Nd}0-9\x{ff10}-\x{ff19}]", "^"), ("[−–]", "-")])
+        text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
+    return pc.if_else(pc.is_in(text, pa.array(_MARKERS)), None, text)
 
 
-def rewrite(text: pd.Series, rules: Iterable[tuple[str, str]]) -> pd.Series:
-    """Apply regular expressions in turn, in Arrow: pandas would loop over the cells in Python."""
-    cells = pa.array(text)
+def cast(values: pa.ChunkedArray, to: pa.DataType) -> pa.ChunkedArray:
+    """Try the first cells first: Arrow words an error for every cell before it raises one."""
+    values[:GLANCE].cast(to)
+    return values.cast(to)
+
+
+def matches(text: pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
+    """Mark the cells that are the pattern as a whole."""
+    return np.asarray(pc.match_substring_regex(text, f"^(?:{pattern})$").fill_null(False))
+
+
+def rewrite(text: pa.ChunkedArray, rules: Iterable[tuple[str, str]]) -> pa.ChunkedArray:
+    """Apply regular expressions in turn."""
     for pattern, replacement in rules:
-        cells = pc.replace_substring_regex(cells, pattern, replacement)
-    return pd.Series(cells, dtype="str")
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
 
 
 def _spell(cell: object) -> str | None:

@@ -2,7 +2,10 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
+
+import pyarrow as pa
 
 from skyfold.errors import InputError
 from skyfold.tables.delimited import DelimitedSource
@@ -34,4 +37,5 @@ def _open(path: Path, required: Sequence[str]) -> Source:
         return ParquetSource(path, required)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook or a zip archive; save the table as CSV")
-    return DelimitedSource(path, required, gzipped=magic.startswith(b"\x1f\x8b"))
+    compression = "gzip" if magic.startswith(b"\x1f\x8b") else None
+    return DelimitedSource(path, required, partial(pa.input_stream, path, compression))

@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skyfold.errors import InputError
-from skyfold.tables.cells import CellError, as_text, is_blank, refuse, without_markers
+from skyfold.tables.cells import CellError, as_text, is_ascii, plain_text, refuse
 from skyfold.tables.names import no_such_column, normalise
-from skyfold.tables.numbers import holds_plain_numbers, looks_like_number, parse_numbers
+from skyfold.tables.numbers import looks_like_number, parse_numbers, plain_numbers
 from skyfold.tables.source import Rows, Source
-from skyfold.tables.times import is_time, looks_like_time, parse_times
+from skyfold.tables.times import looks_like_time, parse_times, plain_times
 from skyfold.tables.writer import restore
 
 
@@ -27,6 +27,7 @@ class Table:
         self.columns = list(source.columns)
         self._source = source
         self._cells, self.lines = rows
+        self._plain: dict[str, NDArray[np.float64] | None] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -37,20 +38,25 @@ class Table:
     def text(self, name: str, *, blank_ok: bool = False) -> pd.Series:
         """Trimmed text, with NaN for blanks. `NA` and `None` are text like any other."""
         with self._reading(name) as column:
-            text = as_text(self._cells[column])
+            cells = as_text(self._cells[column])
+            text = pd.Series(cells, dtype="str")
             if not blank_ok:
-                refuse(text.isna(), "has no value")
+                refuse(text.isna().to_numpy(), "has no value")
         if self._source.delimiter and (defused := text.str.startswith("'")).any():
             text[defused] = text[defused].map(restore)
-        if (accented := text.notna() & ~text.str.isascii()).any():
+        if not is_ascii(cells):
+            accented = text.notna() & ~text.str.isascii()
             text[accented] = text[accented].str.normalize("NFC")
         return text
 
     def numbers(self, name: str, *, blank_ok: bool = True) -> NDArray[np.float64]:
         """Finite floats, with NaN for blanks, markers such as `n/a`, and infinities."""
         with self._reading(name) as column:
-            evidence = partial(self._source.evidence, column)
-            numbers = parse_numbers(self._cells[column], self._source.delimiter, evidence)
+            numbers = self._plain_numbers(column)
+            if numbers is None:
+                evidence = partial(self._source.evidence, column)
+                numbers = parse_numbers(self._cells[column], self._source.delimiter, evidence)
+            numbers = np.where(np.isfinite(numbers), numbers, np.nan)
             if not blank_ok:
                 refuse(np.isnan(numbers), "is not a finite number")
         return numbers
@@ -58,26 +64,26 @@ class Table:
     def times(self, name: str, *, blank_ok: bool = False) -> NDArray[np.float64]:
         """Seconds since 1970 UTC. A time without a zone is in UTC."""
         with self._reading(name) as column:
-            seconds = parse_times(self._cells[column], partial(self._source.evidence, column))
+            seconds = plain_times(self._cells[column])
+            if seconds is None:
+                seconds = parse_times(self._cells[column], partial(self._source.evidence, column))
             if not blank_ok:
                 refuse(np.isnan(seconds), "is not a time")
         return seconds
 
     def kind(self, name: str) -> Literal["number", "time", "text", "empty"]:
         """What most of the cells hold, so that a stray word does not turn numbers into text."""
-        values = self._cells[self._column(name)]
-        if is_blank(values).all():
-            return "empty"
-        if is_time(values):
+        column = self._column(name)
+        values, numbers = self._cells[column], self._plain_numbers(column)
+        if numbers is not None and not np.isnan(numbers).all():
+            return "number"
+        if (seconds := plain_times(values)) is not None and not np.isnan(seconds).all():
             return "time"
-        if holds_plain_numbers(values):
-            return "number"
-        text = without_markers(as_text(values)).dropna()
-        if text.empty:
+        if not len(text := plain_text(values).drop_null()):
             return "empty"
-        if looks_like_number(text).mean() > 0.5:
+        if looks_like_number(text).sum() > len(text) / 2:
             return "number"
-        return "time" if looks_like_time(text).mean() > 0.5 else "text"
+        return "time" if looks_like_time(text).sum() > len(text) / 2 else "text"
 
     def above(self, required: Sequence[str]) -> "Table | None":
         """The small table above this one's header, such as a site block, if it has these names."""
@@ -94,12 +100,18 @@ class Table:
             raise InputError(f"{self.path}: {no_such_column(name, self.columns)}")
         return self._source.columns[position]
 
+    def _plain_numbers(self, column: str) -> NDArray[np.float64] | None:
+        """Kept, as `kind` has to convert a column to know that it holds numbers."""
+        if column not in self._plain:
+            self._plain[column] = plain_numbers(self._cells[column], self._source.delimiter)
+        return self._plain[column]
+
     @contextmanager
     def _reading(self, name: str) -> Iterator[str]:
         column = self._column(name)
         try:
             yield column
         except CellError as fault:
-            [cell] = as_text(self._cells[column].slice(fault.position, 1))
-            cause = "is blank" if pd.isna(cell) else f"holds {cell[:60]!r}, which {fault.cause}"
+            [cell] = as_text(self._cells[column].slice(fault.position, 1)).to_pylist()
+            cause = "is blank" if cell is None else f"holds {cell[:60]!r}, which {fault.cause}"
             raise self.error(fault.position, f"column {column!r} {cause}") from None

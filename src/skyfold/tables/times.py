@@ -1,5 +1,7 @@
-"""Times as people and spreadsheets write them. Each spelling is rewritten to ISO 8601."""
+"""Times as people and spreadsheets write them: a date, a clock and a zone, each read by pandas."""
 
+import calendar
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -8,118 +10,144 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from skyfold.tables.cells import as_text, refuse, rewrite, without_markers
-from skyfold.tables.numbers import Evidence
+from skyfold.tables.cells import (
+    Evidence,
+    as_text,
+    cast,
+    is_text,
+    matches,
+    plain_text,
+    refuse,
+    rewrite,
+)
 
-_MONTHS = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"
-_YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b"
+_MONTH_NAMES = "|".join([*calendar.month_name[1:], *calendar.month_abbr[1:], "Sept"]).lower()
+_MONTH = rf"(?:{_MONTH_NAMES})\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d"
+    rf"|{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?\d\d(?:\d\d)?|{_MONTH} {_DAY},? +\d{{4}}"
+)
+_COMPACT_DATE = r"^((?:19|20)\d\d)(\d\d)(\d\d)[t_ ]?((?:\d\d){0,3}(?:$|[ :z+-]))"
+_TIME = (
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+    rf"(?P<date>{_DATE})"
+    r"(?:(?:[t_]|,? +(?:at +)?)(?P<clock>\d[\d:.,]*(?: ?[ap]\.?m\.?)?)| |z?$)"
+    r"(?P<zone>[^\d].*)?"
+)
+
+# How each part is tidied, and the formats that it may then have.
+_DATE_RULES = (
+    (r"(\d)(?:st|nd|rd|th)", r"\1"),
+    (r"sept\b", "sep"),
+    (r"\W*([a-z]+)\W*|\W+", r" \1 "),
+    (r"^ | $|( ) ", r"\1"),
+)
+_DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d %B %y")
+_DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
+_CLOCK_RULES = (
+    (r"^$", "0"),
+    (r"^(\d\d)(\d\d)(\d\d)", r"\1:\2:\3"),
+    (r"^(\d\d)(\d\d)", r"\1:\2"),
+    (r" ?([ap])\.?m\.?", r" \1m"),
+    (r",", "."),
+    (r"^24(?::00){0,2}$", "2 0"),
+)
+_CLOCKS = (
+    *(f"%H{rest}" for rest in (":%M:%S", ":%M", ":%M:%S.%f", "")),
+    *(f"{hour}{rest} %p" for hour in ("%I", "%H") for rest in (":%M:%S", ":%M", ":%M:%S.%f", "")),
+    "%d %H",  # 24:00, as the start of the second day.
+)
+_ZONE_RULES = (
+    (r"utc|gmt|ut|[ ()]", ""),
+    (r"^z?$", "+00"),
+    (r"^cet$", "+01"),
+    (r"^cest$", "+02"),
+    (r"^([+-])(\d(?::|$))", r"\10\2"),  # RE2 numbers groups with one digit.
+    (r"^[+-]\d\d$", r"\0:00"),
+)
 # Dates that can only be day-first, and only month-first.
 _PROOFS = (
     r"(?:1[3-9]|2\d|3[01])[-/.](?:0?[1-9]|1[012])[-/.]\d\d(?:\d\d)?(?:[ T,].*)?",
     r"(?:0?[1-9]|1[012])[-/.](?:1[3-9]|2\d|3[01])[-/.]\d\d(?:\d\d)?(?:[ T,].*)?",
 )
-# RE2 numbers groups with one digit, so `\120` is group 1 followed by 20.
-_REWRITES = (
-    (r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*\.?,? +", ""),
-    (r"(\d)(?:ST|ND|RD|TH)\b", r"\1"),
-    (r"(\d)(?:T|_|,? +(?:AT +)?)(\d)", r"\1 \2"),
-    (r"^([A-Z]{3,9})\.? (\d\d?) (\d{4})\b", r"\2 \1 \3"),
-    (r"^(\d\d?)\.?[-/ ]?([A-Z]{3,9})\.?,?[-/ ]?(\d{4}|\d\d)\b", r"\1/\2/\3"),
-    (r"^(\d\d?[/.]\w+[/.])([0-6]\d)( |$)", r"\120\2\3"),
-    (r"^(\d\d?[/.]\w+[/.])([7-9]\d)( |$)", r"\119\2\3"),
-    (r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b", r"\1-\2-\3"),
-    (r"^((?:19|20)\d\d)(\d\d)(\d\d) ?((?:\d\d){0,3})($|[ Z+-])", r"\1-\2-\3 \4\5"),
-    (r"^(\S+ \d\d)(\d\d)(\d\d)", r"\1:\2:\3"),
-    (r"^(\S+ \d\d)(\d\d)", r"\1:\2"),
-    (r"^(\S+ \d\d?)($|[ APZ+-])", r"\1:00\2"),
-    (r"(:\d\d),(\d)", r"\1.\2"),
-    (r" ?([AP])\.?M\.?", r" \1M"),
-    (r" ?\(?(?:UTC|GMT|UT)\)?$", "Z"),
-    (r" ?(?:UTC|GMT)([+-])", r"\1"),
-    (r" ?CET$", "+01:00"),
-    (r" ?CEST$", "+02:00"),
-    (r"(:[\d.]+(?: [AP]M)?) ?([+-])(\d)(:\d\d|$)", r"\1\20\3\4"),
-    (r" 12(:[\d:.]+) AM", r" 0\1"),
-    (r"( 12:[\d:.]+) PM", r"\1"),
-    (r"( (?:0?\d|1[01]):[\d:.]+) AM", r"\1"),
-    (r"( (?:1[3-9]|2[0-3]):[\d:.]+) PM", r"\1"),
-    (r" 24:00(?::00)?($|[ Z+-])", r" 12:00 PM\1"),  # Twelve hours after noon.
-)
-_DATE = r"\d{4}-\d\d?-\d\d?(?: |Z|$)"
+_STRPTIME_START = np.datetime64("1900-01-01")
+
+
+def plain_times(values: pa.ChunkedArray) -> NDArray[np.float64] | None:
+    """The column as seconds since 1970 UTC, if it is stored as times or is all ISO 8601."""
+    if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
+        return _seconds(values.cast(pa.timestamp("us"), safe=False).to_numpy())
+    if is_text(values):
+        text = as_text(values)
+        for zone in (None, "UTC"):
+            with suppress(pa.ArrowInvalid):
+                return _seconds(cast(text, pa.timestamp("us", zone)).to_numpy())
+    return None
 
 
 def parse_times(values: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.float64]:
-    """Read a column as seconds since 1970 UTC. `evidence` tells if the file puts the day first."""
-    if is_time(values):
-        return _seconds(values)
-    text = as_text(values)
-    for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            return _seconds(pa.array(text).cast(pa.timestamp("us", zone)))
-    text = without_markers(text)
-    numeric = text.str.fullmatch(r"\d+(?:\.\d*)?(?:[eE]\+?\d+)?")
+    """Read any spelling. `evidence` tells if the file puts the day first."""
+    text = plain_text(values)
+    filled, numeric = np.asarray(text.is_valid()), matches(text, r"\d+(?:\.\d*)?(?:e\+?\d+)?")
     # Some epoch numbers pass for compact dates by chance, but not most of a column.
-    epoch = numeric & ~text.str.match(r"(?:19|20)\d\d(?:0\d|1[012])")
-    if epoch.sum() * 2 > text.count():
-        seconds = _epoch_seconds(text.where(numeric))
+    epoch = numeric & ~matches(text, r"(?:19|20)\d\d(?:0\d|1[012]).*")
+    if epoch.sum() * 2 > filled.sum():
+        seconds = _epoch_seconds(pc.if_else(numeric, text, None))
     else:
-        seconds = _iso_seconds(_settle_order(_respell(text), evidence))
-    unread = text.notna().to_numpy() & np.isnan(seconds)
-    refuse(unread, "is not a time that can be read safely; write it like 2024-01-31 14:05:00")
+        date, clock, zone = _parts(text).flatten()
+        since_midnight = _read(clock, _CLOCK_RULES, _CLOCKS) - _STRPTIME_START
+        to_utc = _read(zone, _ZONE_RULES, ["%z"]) - _STRPTIME_START
+        seconds = _seconds(_days(date, evidence) + since_midnight + to_utc)
+    cause = "is not a time that can be read safely; write it like 2024-01-31 14:05:00"
+    refuse(filled & np.isnan(seconds), cause)
     return seconds
 
 
-def is_time(values: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_timestamp(values.type) or pa.types.is_date(values.type))
+def looks_like_time(text: pa.ChunkedArray) -> NDArray[np.bool_]:
+    return np.asarray(_parts(text).is_valid())
 
 
-def looks_like_time(text: pd.Series) -> pd.Series:
-    return _respell(text).str.match(f"(?:{_DATE}|{_YEAR_LAST})")
+def _parts(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.extract_regex(rewrite(text, [(_COMPACT_DATE, r"\1-\2-\3 \4")]), f"^{_TIME}$")
 
 
-def _seconds(times: pa.ChunkedArray) -> NDArray[np.float64]:
-    micros = times.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
-    return np.asarray(micros.to_numpy(zero_copy_only=False) / 1e6)
-
-
-def _respell(text: pd.Series) -> pd.Series:
-    text = rewrite(text.str.upper(), _REWRITES)
-    if text.str.contains("/[A-Z]").any():
-        text = rewrite(
-            text,
-            (
-                (rf"^(\d\d?)/(?:{name[:3]}|{name[:4]}|{name})/(\d{{4}})", rf"\2-{number}-\1")
-                for number, name in enumerate(_MONTHS.split(), 1)
-            ),
-        )
-    return text
-
-
-def _settle_order(text: pd.Series, evidence: Evidence) -> pd.Series:
+def _days(date: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.datetime64]:
     day_first, month_first = (
-        rewrite(text, [(_YEAR_LAST, to)]) for to in (r"\3-\2-\1", r"\3-\1-\2")
+        _read(date, _DATE_RULES, [*order, *_DATES]) for order in (_DAY_FIRST, _MONTH_FIRST)
     )
-    found = {index for index, proof in enumerate(_PROOFS) if text.str.fullmatch(proof).any()}
-    if not found and (unsure := text.notna() & (day_first != month_first)).any():
+    proofs = [matches(date, proof) for proof in _PROOFS]
+    found = {index for index, proof in enumerate(proofs) if proof.any()}
+    if len(found) == 2:
+        rarer = min(proofs, key=np.count_nonzero)
+        refuse(rarer, "has day and month in another order than other rows; write 2024-01-31")
+    if not found and (unsure := ~np.isnat(day_first) & (day_first != month_first)).any():
         found = evidence(_PROOFS)
         if len(found) != 1:
             refuse(unsure, "is ambiguous: day or month first? Write dates like 2024-01-31")
-    if len(found) == 2:
-        rarer = min((text.str.fullmatch(proof) for proof in _PROOFS), key=pd.Series.sum)
-        refuse(rarer, "has day and month in another order than other rows; write 2024-01-31")
     return month_first if found == {1} else day_first
 
 
-def _iso_seconds(text: pd.Series) -> NDArray[np.float64]:
-    # Without a whole date, pandas would take `2024` for New Year's Day and `now` for now.
-    iso = text.where(text.str.match(_DATE)).str.replace(" PM", "").str.strip()
-    times = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce")
-    return _seconds(pa.array(times + pd.to_timedelta(12 * text.str.contains(" PM"), unit="h")))
+def _read(
+    part: pa.ChunkedArray, rules: Sequence[tuple[str, str]], formats: Sequence[str]
+) -> NDArray[np.datetime64]:
+    """Each distinct value under the first format that fits it, or NaT."""
+    distinct = part.unique()
+    text = np.asarray(rewrite(distinct, rules))
+    times = np.full(len(text), "NaT", "datetime64[us]")
+    for form in formats:
+        if (unread := np.isnat(times)).any():
+            read = pd.to_datetime(text[unread], format=form, utc=True, errors="coerce")
+            times[unread] = read.tz_localize(None)
+    return np.asarray(times[pc.index_in(part, distinct).to_numpy()])
 
 
-def _epoch_seconds(text: pd.Series) -> NDArray[np.float64]:
+def _seconds(times: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    return np.asarray((times - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+
+
+def _epoch_seconds(text: pa.ChunkedArray) -> NDArray[np.float64]:
     """Seconds, or their thousandths and so on, in whichever unit falls between 1973 and 2096."""
-    numbers = pc.cast(pa.array(text), pa.float64()).to_numpy(zero_copy_only=False)
-    readings = [numbers / unit for unit in (1, 1e3, 1e6, 1e9)]
+    readings = [np.asarray(text.cast(pa.float64())) / unit for unit in (1, 1e3, 1e6, 1e9)]
     plausible = [np.where((each >= 1e8) & (each < 4e9), each, np.nan) for each in readings]
     return np.asarray(min(plausible, key=lambda each: np.isnan(each).sum()))
