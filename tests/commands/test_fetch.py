@@ -13,8 +13,9 @@ from PIL import Image
 from projects import BIN
 from typer.testing import CliRunner
 
+from skyfold import web
 from skyfold.workflow.cli import app
-from skyfold.workflow.downloads import server as client
+from skyfold.workflow.downloads import server as settings
 from skyfold.workflow.layouts import frames
 from skyfold.workflow.layouts.staging import Staging
 
@@ -75,6 +76,8 @@ class Mirror(BaseHTTPRequestHandler):
         elif isinstance(fault, bytes):
             body = fault
         self.send_response(status)
+        if status == 429:
+            self.send_header("Retry-After", server.retry_after)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault in ("cut", "stall") else body)
@@ -97,9 +100,10 @@ class Server(ThreadingHTTPServer):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(client, "FIRST_WAIT", 0)
+    monkeypatch.setattr(settings, "FIRST_WAIT", 0)
     with Server(("127.0.0.1", 0), Mirror) as server:
         server.files, server.faults, server.requests = nasa_files(), {}, []
+        server.retry_after = "0"
         server.stalled, server.finished = threading.Event(), threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -152,7 +156,7 @@ def test_a_few_storms_make_a_data_set_that_can_grow(fetch, server, folder, tmp_p
 
 
 def test_passing_faults_are_retried(fetch, server, folder, monkeypatch):
-    monkeypatch.setattr(client, "TIMEOUT", 0.5)
+    monkeypatch.setattr(settings, "TIMEOUT", 0.5)
     server.faults = {
         "training_set_labels.csv": [503, "cut"],
         "train/a_000.jpg": [429, b"<html>Busy</html>", jpeg(0)[:-200]],
@@ -160,6 +164,16 @@ def test_passing_faults_are_retried(fetch, server, folder, monkeypatch):
     }
     fetch()
     assert contents(folder) == server.files
+
+
+@pytest.mark.parametrize(("asked", "second"), [("soon", 2), ("7", 7), ("3600", 60)])
+def test_waits_double_unless_the_server_asks_for_more(fetch, server, monkeypatch, asked, second):
+    waits = []
+    monkeypatch.setattr(settings, "FIRST_WAIT", 1)
+    monkeypatch.setattr(web.Client, "_sleep", lambda _, seconds: waits.append(seconds))
+    server.faults, server.retry_after = {"train/a_000.jpg": [503, 429, 408, "cut"]}, asked
+    fetch()
+    assert waits == [1, second, 4, 8]
 
 
 def test_a_killed_fetch_leaves_only_whole_files_and_resumes(fetch, server, folder):
@@ -220,7 +234,7 @@ def test_only_the_test_labels_may_be_absent(fetch, server):
 
 def test_listed_hashes_are_checked(fetch, server, folder):
     server.files = ioai_files() | {"tree.json": git_tree(ioai_files())}
-    server.faults = {BERYL: [jpeg(99)] * client.ATTEMPTS}
+    server.faults = {BERYL: [jpeg(99)] * web.ATTEMPTS}
     assert "hash" in fetch(dataset="ioai", status=1)
     assert BERYL not in contents(folder)
     fetch(dataset="ioai")

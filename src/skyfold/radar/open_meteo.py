@@ -1,15 +1,15 @@
 """Download hourly weather from Open-Meteo's archive."""
 
+from contextlib import closing, suppress
 from datetime import date
 
 import httpx
-import tenacity
 
 from skyfold.errors import InputError
 from skyfold.radar.open_meteo_files import VARIABLES, parse_json
+from skyfold.web import ATTEMPTS, Client, UnavailableError
 
 ARCHIVE_URL = "https://archive-api.open-meteo.com/v1/archive"
-ATTEMPTS = 5
 
 
 def fetch_archive(
@@ -34,37 +34,24 @@ def fetch_archive(
         "hourly": ",".join(VARIABLES),
         "timezone": "GMT",
     }
-    retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_may_pass),
-        stop=tenacity.stop_after_attempt(ATTEMPTS),
-        wait=tenacity.wait_exponential(first_wait),
-        reraise=True,
-    )
+    # A paying customer's address carries a key, which must survive here and in no message.
+    source = url.partition("?")[0]
     try:
-        # A paying customer's address carries a key, which must survive here and in no message.
-        address = httpx.URL(url).copy_merge_params(query)
-        with httpx.Client(timeout=timeout, follow_redirects=True) as client:
-            reply = retrying(lambda: client.get(address).raise_for_status())
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        attempts = f" after {ATTEMPTS} attempts" if _may_pass(error) else ""
-        cause = f"no weather from Open-Meteo{attempts}: {_explain(error)}"
-        raise InputError(f"{url.partition('?')[0]}: {cause}") from None
-    parse_json(reply.content, url.partition("?")[0])
-    return reply.content
+        with closing(Client(timeout, first_wait)) as client:
+            content = client.get(httpx.URL(url).copy_merge_params(query))
+    except httpx.InvalidURL as error:
+        raise InputError(f"{source}: no weather from Open-Meteo: {error}") from None
+    except UnavailableError as error:
+        attempts = f" after {ATTEMPTS} attempts" if error.may_pass else ""
+        cause = f"no weather from Open-Meteo{attempts}: {_reason(error)}"
+        raise InputError(f"{source}: {cause}") from None
+    parse_json(content, source)
+    return content
 
 
-def _may_pass(error: BaseException) -> bool:
-    if isinstance(error, httpx.HTTPStatusError):
-        status = error.response.status_code
-        return status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(status)
-    return isinstance(error, httpx.TimeoutException | httpx.NetworkError | httpx.ProtocolError)
-
-
-def _explain(error: Exception) -> str:
-    if not isinstance(error, httpx.HTTPStatusError):
-        return str(error) or type(error).__name__
-    try:
-        reason = error.response.json()["reason"]
-    except (ValueError, KeyError, TypeError):
-        reason = error.response.reason_phrase
-    return f"{reason} (HTTP {error.response.status_code})"
+def _reason(error: UnavailableError) -> str:
+    """The archive's own words, if it gave any."""
+    if error.reply is not None:
+        with suppress(ValueError, KeyError, TypeError):
+            return f"{error.reply.json()['reason']} (HTTP {error.reply.status_code})"
+    return str(error)

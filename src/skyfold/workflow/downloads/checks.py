@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 
 from PIL import Image
 
@@ -12,14 +11,6 @@ from skyfold.workflow.layouts.frames import IMAGE_ENDINGS
 def blob_hash(content: bytes) -> str:
     """Git's name for this content. It covers the length too."""
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
-
-
-def listed_hashes(git_tree: bytes) -> dict[str, str]:
-    """The hash of each path in a reply of GitHub's "get a tree"."""
-    try:
-        return {entry["path"]: entry["sha"] for entry in json.loads(git_tree)["tree"]}
-    except (ValueError, KeyError, TypeError):
-        raise ValueError("the reply is not a git tree") from None
 
 
 def damage(name: str, content: bytes, listed_hash: str | None) -> str | None:

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
@@ -14,10 +13,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from skyfold.errors import InputError
 from skyfold.tables import Table, read_table, write_csv
-from skyfold.workflow.downloads.checks import damage, listed_hashes
+from skyfold.web import UnavailableError
 from skyfold.workflow.downloads.datasets import DATASETS, Split
 from skyfold.workflow.downloads.destination import STATE, Destination
-from skyfold.workflow.downloads.server import Server, UnavailableError
+from skyfold.workflow.downloads.server import Server
 from skyfold.workflow.layouts.frames import REQUIRED, frame_rows
 
 CONNECTIONS = 8
@@ -27,14 +26,15 @@ _MIRRORED_TREE = "tree.json"
 
 def download(layout: str, folder: Path, storms: int | None, mirror: str | None) -> None:
     data = DATASETS[layout]
-    with closing(Server(data.address if mirror is None else mirror)) as server, _locked(folder):
-        fetch = _Fetch(layout, server, Destination(folder))
+    server = Server(data.address if mirror is None else mirror)
+    with closing(server.client), _locked(folder):
+        destination = Destination(folder)
+        if data.git_tree:
+            server.read_hashes(server.address(_MIRRORED_TREE) if mirror else data.git_tree)
         try:
-            if data.git_tree:
-                fetch.read_hashes(server.address(_MIRRORED_TREE) if mirror else data.git_tree)
-            fetch.run(storms)
+            _Fetch(layout, server, destination).run(storms)
         finally:
-            for name, kept in sorted(fetch.destination.set_aside.items()):
+            for name, kept in sorted(destination.set_aside.items()):
                 print(f"{name} differed from the server's and was replaced; it is kept as {kept}")
     print(f"Data: {data.credit}")
     print(f"Use it in a task with `layout: {layout}` and `data: {folder}`.")
@@ -57,14 +57,6 @@ class _Fetch:
     layout: str
     server: Server
     destination: Destination
-    hashes: dict[str, str] = field(default_factory=dict)
-
-    def read_hashes(self, address: str) -> None:
-        # GitHub rations listings per address, which a classroom soon uses up.
-        try:
-            self.hashes = listed_hashes(self.server.get(address))
-        except ValueError as error:
-            print(f"No list of hashes ({error}), so only lengths and images are checked.")
 
     def run(self, storms: int | None) -> None:
         plans = [self._plan(split, storms) for split in DATASETS[self.layout].splits]
@@ -78,14 +70,6 @@ class _Fetch:
             cause = f"{len(failures)} image(s) did not arrive and are left out of the tables"
             first = next(iter(failures.values()))
             raise InputError(f"{first}. {cause}; run the command again to retry them")
-
-    def _get(self, name: str) -> bytes:
-        check = partial(damage, name, listed_hash=self.hashes.get(name))
-        try:
-            return self.server.get(self.server.address(name), check)
-        except UnavailableError as error:
-            error.args = (f"{name} from {self.server.host}: {error}",)
-            raise
 
     def _plan(self, split: Split, storms: int | None) -> tuple[Split, list[Table], pd.DataFrame]:
         """The split's tables as served, and the rows that are wanted."""
@@ -102,7 +86,7 @@ class _Fetch:
         return split, tables, rows.assign(image=rows["id"].map(split.image.format))
 
     def _get_table(self, name: str, required: list[str]) -> Table:
-        content, path = self._get(name), self.destination.folder / STATE / "served" / name
+        content, path = self.server.get(name), self.destination.folder / STATE / "served" / name
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(content)
         return read_table(path, required)
@@ -134,7 +118,7 @@ class _Fetch:
                         cause = "Stopped, as no image is arriving; run the command again to resume"
                         raise InputError(f"{failure}. {cause}")
         except BaseException:
-            self.server.interrupt()
+            self.server.client.interrupt()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
@@ -142,8 +126,8 @@ class _Fetch:
 
     def _get_image(self, name: str) -> UnavailableError | None:
         try:
-            if not self.destination.has_whole(name, self.hashes.get(name)):
-                self.destination.store(name, self._get(name))
+            if not self.destination.has_whole(name, self.server.hashes.get(name)):
+                self.destination.store(name, self.server.get(name))
         except UnavailableError as error:
             return error
         return None
