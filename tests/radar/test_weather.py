@@ -72,6 +72,12 @@ def test_open_meteo_csv_keeps_its_offset_across_summer_time(saved):
     assert weather["precipitation"].tolist() == same([0.00254, 0, 0])
 
 
+@pytest.mark.parametrize("time", ["T00:00Z", " 01:00 CET", " 1:00 AM +1", " 12:00 am utc"])
+def test_the_offset_is_not_applied_to_a_time_with_its_own_zone(saved, time):
+    weather = read_weather([], saved(CSV.replace("T01:00", time)))
+    assert ((weather["time"] - MIDNIGHT) / 3600).tolist() == [0, 1, 2]
+
+
 @pytest.mark.parametrize(
     "time", [["2024-03-31T02:00", "2024-03-31T03:00"], [MIDNIGHT, MIDNIGHT + 3600]]
 )

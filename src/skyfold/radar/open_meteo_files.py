@@ -11,8 +11,7 @@ import pandas as pd
 from skyfold.errors import InputError
 from skyfold.radar.segments import Floats
 from skyfold.radar.weather_columns import OPEN_METEO
-from skyfold.tables import read_table
-from skyfold.tables.names import normalise
+from skyfold.tables import normalise, read_table
 from skyfold.tables.source import file_faults_named
 
 VARIABLES = {
@@ -57,16 +56,15 @@ UNITS: dict[str, dict[str, tuple[float, float]]] = {
 }
 OFFSET = "utc_offset_seconds"
 _HEADER = re.compile(r"(.*?)[\s_]*(?:\((.*)\))?", re.DOTALL)
-_ZONED = r"\d:\d\d(?::[\d.]+)?\s*(?:Z|UTC|GMT|[-+]\d\d)"
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
+_ZONED = r"(?i)\d:\d\d.*(?:Z|UT|GMT|CES?T|[-+]\d)"
 _ONE_PLACE = "this holds several places; download only the radar's"
 
 
 def read_open_meteo(path: Path) -> pd.DataFrame:
     with file_faults_named(path):
         content = path.read_bytes()
-    is_json = path.suffix.lower() == ".json" or content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(
-        (b"{", b"[")
-    )
+    is_json = path.suffix.lower() == ".json" or _JSON_START.match(content)
     return parse_json(content, str(path)) if is_json else _read_csv(path)
 
 
