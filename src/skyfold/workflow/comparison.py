@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from skyfold.errors import InputError
-from skyfold.learn.metrics import paired_difference
+from skyfold.learn.metrics import CONFIDENCE, paired_difference
 from skyfold.workflow.files import read_json
 from skyfold.workflow.wording import METRIC_NAMES, SCHEME_NAMES, estimate
 
@@ -86,5 +86,5 @@ def _paired(first: Path, second: Path, metrics: list[dict[str, Any]]) -> str:
     low, high = found["interval"] or (-1, 1)
     better = "B" if (found["value"] > 0) == (metric == "map") else "A"
     verdict = "within noise" if low <= 0 <= high else f"{better} is better"
-    basis = f"on {len(common)} shared rows, paired 95% interval"
+    basis = f"on {len(common)} shared rows, paired {CONFIDENCE:.0%} interval"
     return f"B - A: {estimate(found, metric)} {basis}: {verdict}"

@@ -6,8 +6,9 @@ import numpy as np
 
 from skyfold.cyclone.best_track import read_best_tracks, storm_code
 from skyfold.errors import InputError
-from skyfold.tables import Table, normalise, read_table
+from skyfold.tables import read_table
 from skyfold.workflow.layouts.frames import REQUIRED, frame_rows
+from skyfold.workflow.scoring.columns import others
 from skyfold.workflow.scoring.match import Columns, Match, some
 
 
@@ -16,7 +17,8 @@ def match_track(path: Path, truth: Path, named: Columns) -> Match:
         raise InputError(f"{truth}: a best track has no columns to name; leave those options out")
     submission = read_table(path, REQUIRED["ioai"])
     rows = frame_rows(submission, "ioai")
-    predicted = submission.numbers(_wind_column(submission), blank_ok=False)
+    outputs = others(submission, "Filename")
+    predicted = submission.numbers(outputs[0] if len(outputs) == 1 else "WindSpeed", blank_ok=False)
     rows["storm"] = rows["storm"].map(storm_code)
     storms = sorted(rows["storm"].unique())
     tracks = read_best_tracks(truth, storms)
@@ -40,8 +42,3 @@ def match_track(path: Path, truth: Path, named: Columns) -> Match:
             "outside_track": rows["id"][known & ~scored].tolist(),
         },
     )
-
-
-def _wind_column(submission: Table) -> str:
-    others = [name for name in submission.columns if normalise(name) != "filename"]
-    return others[0] if len(others) == 1 else "WindSpeed"
