@@ -141,6 +141,7 @@ def test_parquet_types_and_indexes(tmp_path):
     assert [table.times(name, blank_ok=True)[0] for name in ("zoned", "day")] == [1.5, 86400]
     kinds = "number number text number number text text time time number empty"
     assert [table.kind(name) for name in table.columns] == kinds.split()
+    assert table.text("nothing", blank_ok=True).isna().all()
     with pytest.raises(InputError, match="row 2: column 'code' is blank"):
         table.text("code")
 

@@ -13,6 +13,7 @@ Evidence = Callable[[tuple[str, str]], set[int]]
 
 PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
 GLANCE = 200
+"""How many cells are looked at before time is spent on a whole column."""
 _MARKERS = [
     *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", "none", "missing"),
     *("-", "--", "---", "----", "—", "?", "."),

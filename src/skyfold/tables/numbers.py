@@ -52,10 +52,10 @@ def plain_numbers(values: pa.ChunkedArray, delimiter: str | None) -> NDArray[np.
     # Where decimal commas are at home, 1.234 may be a thousand and more.
     if delimiter in (";", "\t") and not _shows(values, _POINT_PROOF) and _has(values, "."):
         return None
-    # Narrow floats go through text, so that 0.1 has the same bits as in a CSV copy.
     if is_text(values):
         with suppress(pa.ArrowInvalid):
             return _floats(values)
+    # Narrow floats go through text too, so that 0.1 has the same bits as in a CSV copy.
     text = plain_text(values)
     if _shows(text, _COMMA_PROOF) and not _has(text, "."):
         text = pc.replace_substring(text, ",", ".")
@@ -95,9 +95,8 @@ def parse_numbers(
     if not percent.any():
         return _floats(text)
     # Shifting the exponent rounds once, where a division would round twice.
-    return _floats(rewrite(text, [("^[^e]*$", r"\0e-2")])) / np.where(
-        matches(text, ".*e.*"), 100, 1
-    )
+    shifted = _floats(rewrite(text, [("^[^e]*$", r"\0e-2")]))
+    return np.where(matches(text, ".*e.*"), shifted / 100, shifted)
 
 
 def looks_like_number(text: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -105,6 +104,7 @@ def looks_like_number(text: pa.ChunkedArray) -> NDArray[np.bool_]:
 
 
 def _shows(text: pa.ChunkedArray, proof: str) -> bool:
+    """Whether one of the first cells is such a proof."""
     return bool(matches(text[:GLANCE], f" *{proof}").any())
 
 
