@@ -7,8 +7,8 @@ names: it gives up on a title or an empty row, and takes decimal commas for sepa
 import csv
 import re
 from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from skyfold.tables.cells import PADDING
 from skyfold.tables.names import absent
@@ -23,7 +23,8 @@ class UnevenRowError(csv.Error):
     """A row with more or fewer cells than the header."""
 
 
-class Header(NamedTuple):
+@dataclass
+class Header:
     names: list[str]
     delimiter: str
     start: int
@@ -37,7 +38,7 @@ class Header(NamedTuple):
         """Unlike a title, it has several names and as many cells below them."""
         return sum(map(bool, self.names)) > 1 and len(self.first_row) == len(self.names)
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The cells in a row. All rows may end in more or fewer empty ones than the header."""
         surplus = self.first_row[len(self.names) :] + self.names[len(self.first_row) :]
@@ -46,7 +47,9 @@ class Header(NamedTuple):
     def even(self, row: list[str]) -> list[str]:
         """The row at `width`, if only empty cells have to be added or taken off at its end."""
         width = self.width
-        if len(row) != width and "".join(row).strip(PADDING) in ("", "#"):
+        if len(row) == width:
+            return row
+        if "".join(row).strip(PADDING) in ("", "#"):
             return [""] * width
         if not _is_empty(row[width:] + self.names[len(row) :]):
             expected = max(index for index, name in enumerate(self.names, 1) if name)
