@@ -14,7 +14,8 @@ CONFIDENCE = 0.95
 RESAMPLES = 1000
 MOST_UNITS = 500
 """More units than this are resampled in random bundles, which leaves the spread as it is."""
-_MOST_CELLS = 10_000_000
+_MOST_THRESHOLDS = 400
+"""Of a class's precision curve in resamples. The score itself uses all of them."""
 
 
 def headline_metric(classify: bool) -> str:
@@ -26,9 +27,9 @@ def _average_precisions(y: Array, predicted: Array, unit: Array, draws: Array) -
     result = np.full((len(draws), predicted.shape[1]), np.nan)
     for label in np.unique(y):
         score, positive = predicted[:, label], y == label
-        # Only positive rows' scores are thresholds; huge classes are resampled on fewer of them.
         levels = np.unique(score[positive])
-        levels = levels[:: 1 + len(levels) * len(draws) // _MOST_CELLS]
+        if len(draws) > 1:
+            levels = levels[:: 1 + len(levels) // _MOST_THRESHOLDS]
         width = len(levels) + 1
         cell = unit * width + len(levels) - np.searchsorted(levels, score, side="right")
         hits, rows = (

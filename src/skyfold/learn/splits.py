@@ -8,6 +8,8 @@ import pandas as pd
 from skyfold.learn.arrays import Array
 
 DAY_SECONDS = 86_400
+MOST_GROUPS = 1000
+"""More are stratified in random bundles, since placing each takes half a millisecond."""
 
 
 def held_out_units(rows: pd.DataFrame) -> pd.DataFrame:
@@ -72,6 +74,8 @@ def assign_folds(units: pd.DataFrame, scheme: str, n_folds: int, classes: Array 
 def _stratified_group_folds(unit: Array, classes: Array, n_folds: int) -> Array:
     from sklearn.model_selection import StratifiedGroupKFold
 
+    if unit.max() >= (most := max(MOST_GROUPS, n_folds)):
+        unit = (np.random.default_rng(0).permutation(unit.max() + 1) % most)[unit]
     folds = np.zeros(len(unit), int)
     splitter = StratifiedGroupKFold(n_folds, shuffle=True, random_state=0)
     with warnings.catch_warnings():

@@ -38,10 +38,16 @@ class FittedModel:
 
         Given where and when the rows are, the predictions of a flock and a day inform each other.
         """
+        return self.blended(self.model_outputs(table), rows)
+
+    def model_outputs(self, table: pd.DataFrame) -> Array:
+        """(models, rows, outputs), in which no row depends on another."""
         table = table.copy(deep=False)
         table.attrs = {}
         starts = range(0, len(table), _ROWS_AT_ONCE)
-        models = np.hstack([self._models(table[at : at + _ROWS_AT_ONCE]) for at in starts])
+        return np.hstack([self._models(table[at : at + _ROWS_AT_ONCE]) for at in starts])
+
+    def blended(self, models: Array, rows: pd.DataFrame | None = None) -> Array:
         scene = None if rows is None else scene_of(rows, self.about.consensus)
         return apply_head(self.about.head, models, scene)
 

@@ -67,7 +67,7 @@ def _run(stage: Callable[[Work], None], job: Job, folder: Path) -> None:
         started, imports = time.perf_counter(), time.process_time()
         with ExitStack() as stack:
             drafts = [stack.enter_context(atomic(folder / path)) for path in job.outputs]
-            stage(Work(folder, _located(job.inputs, folder), drafts, job.settings))
+            stage(Work(folder, located(job.inputs, folder), drafts, job.settings))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         cost = {
             "seconds": imports + time.perf_counter() - started,
@@ -78,11 +78,11 @@ def _run(stage: Callable[[Work], None], job: Job, folder: Path) -> None:
         write_json(receipt, {"basis": job.basis, "outputs": job.outputs, **cost})
 
 
-def _located(paths: Any, folder: Path) -> Any:
+def located(paths: Any, folder: Path) -> Any:
     if isinstance(paths, dict):
-        return {key: _located(value, folder) for key, value in paths.items()}
+        return {key: located(value, folder) for key, value in paths.items()}
     if isinstance(paths, list):
-        return [_located(value, folder) for value in paths]
+        return [located(value, folder) for value in paths]
     return paths and folder / paths
 
 

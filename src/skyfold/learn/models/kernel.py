@@ -10,6 +10,7 @@ class Kernel(Linear):
     """Kernel ridge or kernel logistic regression, on at most `landmarks` rows (Nyström)."""
 
     usual_penalty = 0.3
+    solver = "newton-cg"
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
         from scipy.linalg import cholesky, solve_triangular
@@ -19,7 +20,11 @@ class Kernel(Linear):
         root = cholesky(gram, lower=True)
         similarity = self._similarity(x, landmarks).T
         embedded = solve_triangular(root, similarity, lower=True, overwrite_b=True).T
-        super().fit(embedded, y, weight, seed)
+        centre = embedded.mean(axis=0)
+        # The solver for classes iterates: centring saves it steps, and 32 bits half of each.
+        embedded -= centre
+        super().fit(embedded.astype(np.float32) if self.n_classes else embedded, y, weight, seed)
+        self.arrays["offsets"] = self.arrays["offsets"] - centre @ self.arrays["slopes"]
         self.arrays["slopes"] = solve_triangular(root.T, self.arrays["slopes"])
         self.arrays["landmarks"] = landmarks
 

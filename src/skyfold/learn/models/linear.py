@@ -10,6 +10,7 @@ class Linear(Learner):
     needs_scaling = True
     usual_penalty = 10.0
     """For classes. For a number, ridge chooses its own by leave-one-out."""
+    solver = "lbfgs"
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
         # Imported here because it takes over a second, and predicting needs none of it.
@@ -17,7 +18,7 @@ class Linear(Learner):
 
         penalty = self.spec.penalty
         if self.n_classes:
-            model = LogisticRegression(C=1 / (penalty or self.usual_penalty), max_iter=500)
+            model = LogisticRegression(C=1 / (penalty or self.usual_penalty), solver=self.solver, max_iter=500)
         elif penalty or self.spec.positive:
             model = Ridge(alpha=penalty or 1, positive=self.spec.positive)
         else:

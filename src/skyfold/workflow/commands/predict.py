@@ -1,6 +1,7 @@
 """`skyfold predict`."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,7 @@ def predict(
     if output.resolve() in given or (output.exists() and output.stem.endswith("_set_features")):
         raise InputError(f"{output}: is one of the inputs; name another file to write")
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
+    _import_boosters(model)
     predictions = Model(model).predict(*inputs, progress=sys.stderr.isatty(), **weather)
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
@@ -40,3 +42,12 @@ def predict(
     print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
     for note in predictions.attrs["notes"]:
         print(note)
+
+
+def _import_boosters(model: Path) -> None:
+    """Given the chance they import scikit-learn, which takes a second and predicting never uses."""
+    for library in ("lightgbm", "xgboost"):
+        if "sklearn" not in sys.modules and any(model.glob(f"members/*/*/{library}.*")):
+            sys.modules["sklearn"] = None  # type: ignore[assignment]
+            import_module(library)
+            del sys.modules["sklearn"]

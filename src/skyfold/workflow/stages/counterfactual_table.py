@@ -51,10 +51,12 @@ class Judge:
         if "time" in places:
             near |= ((places["time"] - places["time"].iloc[at]).abs() <= SCENE_SECONDS).to_numpy()
         others = np.setdiff1d(np.flatnonzero(near), at)
-        company, scene = table.iloc[others], places.iloc[[at, *others]].reset_index(drop=True)
+        scene = places.iloc[[at, *others]].reset_index(drop=True)
+        models = self.model.model_outputs(table.iloc[[at, *others]])
 
         def shipped(changed: pd.DataFrame) -> Array:
-            return self.model.outputs(pd.concat([changed, company]), scene)[:1]
+            models[:, :1] = self.model.model_outputs(changed)
+            return self.model.blended(models, scene)[:1]
 
         def outcome(changed: pd.DataFrame) -> str:
             return str(self.decide(shipped(changed), exposure)[0][0])
