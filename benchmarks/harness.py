@@ -12,6 +12,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 REAL_DATA = Path(os.environ.get("SKYFOLD_DATA", ROOT.parent / "shared" / "data"))
+CORES = len(os.sched_getaffinity(0))
 BIN = Path(sys.executable).parent
 
 BIRDS = {
@@ -38,9 +39,13 @@ def seconds(action: Callable[[], object], rounds: int = 1) -> float:
 
 def command(folder: Path, program: str, *arguments: object, rounds: int = 1) -> float:
     words = [str(BIN / program), *map(str, arguments)]
-    return seconds(
-        lambda: subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL), rounds
-    )
+
+    def call() -> None:
+        done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stderr)
+
+    return seconds(call, rounds)
 
 
 @dataclass

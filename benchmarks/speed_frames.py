@@ -11,7 +11,6 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import cyclone_baseline as baseline
 from benchmarks.harness import Run, seconds, show
-from skyfold import Model
 from skyfold.demo.storms import write_grey_storms, write_storms
 
 SHARED_FRAMES, FULL_SET = 6_500, (70_257, 44_377)
@@ -82,9 +81,3 @@ def growth(folder: Path) -> None:
     top = {"keep_maps": False, "tasks": {"task": {**run.task, "folds": 2, "schemes": ["storm"]}}}
     run.write_config(top)
     show("nothing to do, snakemake", run.snakemake("submit", rounds=2))
-
-    model = Model(run.results / "model")
-    one = seconds(lambda: model.predict(originals[0]), 10)
-    show("predict one frame, loaded", one * 1000, "decoding", decode * 1000, "ms")
-    many = seconds(lambda: model.predict(*originals)) / len(originals)
-    show("predict many frames, each", many * 1000, "decoding", decode * 1000, "ms")
