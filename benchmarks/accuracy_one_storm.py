@@ -19,7 +19,7 @@ from skyfold.learn.training import TrainingData, train
 from skyfold.workflow.config import Task
 from skyfold.workflow.feature_tables import read_sets
 from skyfold.workflow.inventory import Inventory
-from skyfold.workflow.recipe import resolve
+from skyfold.workflow.planning.recipes import resolve
 
 STRONG_KNOTS = 96
 

@@ -10,6 +10,7 @@ dependencies:
   - httpx>=0.28
   - imbalanced-learn>=0.14
   - jinja2>=3.1
+  - joblib>=1.4
   - lazy-loader>=0.4
   - lightgbm>=4.6
   - numpy>=2.0

@@ -96,6 +96,16 @@ def test_a_lone_frame_has_a_category_and_an_interval_and_noise_is_flagged(storms
     assert found["category"][0] in ("TD", "TS", "H1", "H2", "H3", "H4", "H5")
 
 
+def test_many_frames_are_measured_in_parallel_to_the_same_result(storms, tmp_path):
+    originals = sorted((storms.folder / "train").glob("*.jpg"))[:10]
+    copies = [shutil.copy(originals[n % 10], tmp_path / f"copy{n:03}.jpg") for n in range(500)]
+    few, many = (storms.model.predict(*some)["wind_speed"] for some in (copies[:10], copies))
+    assert many.tolist() == pytest.approx(few.tolist() * 50, abs=1e-6)
+    copies[250].write_bytes(b"")
+    with pytest.raises(skyfold.InputError, match=r"copy250\.jpg: the file is empty"):
+        storms.model.predict(tmp_path)
+
+
 def test_a_colour_frame_is_refused_by_a_model_of_grey_ones(storms, tmp_path):
     draw_mcidas(np.full((456, 640), 210, np.float32)).save(tmp_path / "colour.jpg")
     with pytest.raises(skyfold.InputError, match="is in colour"):
@@ -108,6 +118,14 @@ def test_tracks(birds):
     assert lone[birds.expected.columns].to_numpy().sum() == pytest.approx(1)
     sample = pd.read_csv(birds.folder / "sample_submission.csv", dtype={0: str}, index_col=0)
     assert (list(sample.index), list(sample)) == (list(birds.expected.index), list(birds.expected))
+
+
+def test_an_edited_label_of_a_track_leaves_the_features_current(birds, tmp_path):
+    project = birds.copy(tmp_path / "copy")
+    table = project.folder / "train.csv"
+    table.write_text(table.read_text().replace(",Gulls,", ",Birds of Prey,", 1))
+    said = project.run("submit", "--dry-run").stdout
+    assert "assign folds" in said and "tracks" not in said and "join features" not in said
 
 
 def test_table_rows_and_what_is_unusual_in_them(plants):

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from projects import Project, plant_task
 
-from skyfold import InputError, Model
+from skyfold import Model
 from skyfold.demo.detections import simulate_detections
 from skyfold.demo.tracks import write_tracks
 from skyfold.radar.curtailment import decide_curtailment
@@ -159,11 +159,6 @@ def test_without_a_policy_counterfactuals_flip_the_most_likely_class(tmp_path):
         assert predicted.set_index("track_id")["most_likely"][line["id"]] == line["new_decision"]
 
 
-def test_an_unknown_id_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no training or test row has the id '999'"):
-        explain_without_a_policy(tmp_path / "out", ids=[5, 999])
-
-
 @pytest.mark.parametrize(("split", "file"), [("test", "decisions"), ("train", "held_out")])
 def test_test_tracks_use_the_model_and_training_tracks_held_out_predictions(split, file):
     predictions = pd.read_parquet("results/birds/oof.parquet")
@@ -206,6 +201,8 @@ def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_pat
     [
         ("height.curtail=true", "curtail: needs raw tracks"),
         ("height.explain.ids=[]", "explain: name the rows"),
+        ("birds.explain.ids=[5, 999]", "no training or test row has the id '999'"),
+        ("birds.curtail.turbines=detections.csv", "detections.csv: no column 'lon'"),
         ("height.use=[kernel]", "explain: needs one of ridge"),
         ("birds.curtail.protection.Gull=1", "did you mean 'Gulls'"),
         ("birds.final_calibration=none", "needs calibrated probabilities"),

@@ -10,6 +10,7 @@ from sklearn.model_selection import cross_val_score
 from skyfold.learn import Classifier, Regressor
 from skyfold.learn.kinds import KINDS
 from skyfold.learn.member import Member
+from skyfold.learn.models.forest import ExtraTrees
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
 
@@ -79,6 +80,16 @@ def test_the_stored_forest_predicts_as_scikit_learn_does():
     scaled = ours.members_[0].learner_input(x.to_numpy())
     theirs = ExtraTreesRegressor(10, max_features=0.5, random_state=0).fit(scaled[:200], y[:200])
     assert ours.predict(x[200:]) == pytest.approx(theirs.predict(scaled[200:]))
+
+
+def test_the_stored_forest_splits_neighbouring_floats_as_scikit_learn_does():
+    random = np.random.default_rng(0)
+    x = (1 + random.integers(300, size=(3000, 2)) * 2.0**-23).astype(np.float32)
+    y = random.normal(size=len(x))
+    ours = ExtraTrees(ModelSpec(kind="extra_trees", trees=20, column_share=1), 0)
+    ours.fit(x, y, np.ones(len(y)), 0)
+    theirs = ExtraTreesRegressor(20, random_state=0).fit(x, y)
+    assert ours.predict(x[:, ::-1])[:, 0] == pytest.approx(theirs.predict(x[:, ::-1]))
 
 
 def test_a_trend_lets_trees_extrapolate():

@@ -54,3 +54,11 @@ def test_rows_and_groups_are_stratified():
         units = held_out_units(rows)
         folds = assign_folds(units, units.columns[0], 5, classes)
         assert np.bincount(folds[classes == 1]).tolist() == [2] * 5
+
+
+def test_very_many_groups_are_still_whole_and_stratified():
+    group = np.arange(9000) // 3
+    classes = (group < 20).astype(int)
+    folds = assign_folds(pd.DataFrame({"group": group}), "group", 5, classes)
+    assert np.ptp(folds.reshape(-1, 3), axis=1).max() == 0
+    assert np.bincount(folds[classes == 1]).tolist() == [12] * 5

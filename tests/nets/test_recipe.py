@@ -12,7 +12,7 @@ from skyfold.errors import InputError
 from skyfold.workflow.config import Task
 from skyfold.workflow.inventory import Inventory
 from skyfold.workflow.model import Model
-from skyfold.workflow.recipe import resolve
+from skyfold.workflow.planning.recipes import resolve
 
 pytestmark = pytest.mark.xdist_group("alexnet_recipe")
 

@@ -3,7 +3,7 @@
 from skyfold.workflow.config import Task
 from skyfold.workflow.description import Description
 from skyfold.workflow.inventory import Inventory
-from skyfold.workflow.recipe import resolve
+from skyfold.workflow.planning.recipes import resolve
 
 
 def resolved(**overrides):

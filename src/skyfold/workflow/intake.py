@@ -14,6 +14,7 @@ from filelock import FileLock
 from skyfold.demo.marker import MARKER
 from skyfold.errors import InputError
 from skyfold.learn.splits import held_out_units
+from skyfold.radar.site_files import read_turbines
 from skyfold.tables import normalise
 from skyfold.workflow.inventory import WATCHED, Inventory, Split
 from skyfold.workflow.layouts.sample import follow_sample
@@ -44,6 +45,7 @@ def _take_in(folder: Path, request: str) -> None:
         dataset.facts.append("weather")
     for path in asked["other_files"]:
         staging.use(Path(path))
+    _check_last_stages(dataset, asked, folder.name)
 
     assert train.labels is not None
     if description.classes:
@@ -76,6 +78,16 @@ def _read(source: dict[str, Any], staging: Staging) -> Dataset:
     from skyfold.workflow.layouts import frames
 
     return frames.read(source["layout"], Path(source["data"]), staging)
+
+
+def _check_last_stages(dataset: Dataset, asked: dict[str, Any], task: str) -> None:
+    """What would otherwise fail only after all the fits."""
+    if asked["turbines"]:
+        read_turbines(Path(asked["turbines"]))
+    for name in asked["explained"]:
+        if not any((split.rows["id"] == name).any() for split in dataset.splits.values()):
+            cause = f"no training or test row has the id '{name}'"
+            raise InputError(f"config: tasks.{task}.explain.ids: {cause}")
 
 
 def _check_classes(dataset: Dataset, labels: pd.Series) -> None:

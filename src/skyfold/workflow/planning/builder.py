@@ -10,7 +10,7 @@ from skyfold.workflow.files import digest
 from skyfold.workflow.inventory import Inventory
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.fingerprint import Fingerprints
-from skyfold.workflow.recipe import Resolved
+from skyfold.workflow.planning.recipes import Resolved
 
 
 @dataclass

@@ -8,8 +8,8 @@ from skyfold.settings import unknown
 from skyfold.workflow.deployment import Cameras, Explain
 from skyfold.workflow.feature_sets import NEEDS
 from skyfold.workflow.planning.builder import Builder
-from skyfold.workflow.planning.features import View
 from skyfold.workflow.planning.results import ResultPlan
+from skyfold.workflow.planning.views import View
 
 ATTRIBUTED = ("ridge", "lightgbm", "xgboost", "catboost")
 """The kinds of model that `skyfold.learn.attribution`, which planning cannot import, explains."""

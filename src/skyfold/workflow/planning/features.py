@@ -1,52 +1,16 @@
 """The jobs from raw data to feature tables. None of them sees a label."""
 
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from skyfold.learn.spec import Augmentation
 from skyfold.workflow.feature_options import WEIGHTS_FILE
 from skyfold.workflow.feature_sets import AUGMENT, FEATURE_SETS, MAPS, foundations
 from skyfold.workflow.files import digest, file_digest
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.builder import Builder
-
-
-@dataclass(frozen=True)
-class View:
-    """One feature table: of a split as it is, with each row alone, or of perturbed copies."""
-
-    split: str = "train"
-    alone: bool = False
-    copy: tuple[tuple[str, Any], ...] = ()
-
-    @property
-    def name(self) -> str:
-        return "lone" if self.alone else self.split + self.suffix
-
-    @property
-    def suffix(self) -> str:
-        return f"-copy-{digest(self.copy)[:8]}" if self.copy else ""
-
-    @property
-    def table(self) -> str:
-        return f"features/{self.name}.parquet"
-
-    @property
-    def places(self) -> str:
-        """Where and when each row is. None of that is a feature."""
-        return f"places/{self.name}.parquet"
-
-
-TRAIN, LONE, TEST = View(), View(alone=True), View("test")
-
-
-def copy_views(augment: Augmentation | None) -> list[View]:
-    if not augment:
-        return []
-    how = augment.model_dump(exclude={"copies", "classes"})
-    return [View(copy=(("copy", number + 1), *how.items())) for number in range(augment.copies)]
+from skyfold.workflow.planning.views import LONE, TEST, TRAIN, View, copy_views
+from skyfold.workflow.planning.weather import add_weather
 
 
 def has_context(sets: list[str]) -> bool:
@@ -65,7 +29,7 @@ class FeaturePlan:
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         self.inventory = builder.inventory
-        self.weather = cache(self._add_weather)
+        self.weather = cache(partial(add_weather, builder))
         recipes = [builder.recipes.main, *builder.recipes.variants.values()]
         specs = [spec for recipe in recipes for spec in recipe.specs()]
         self.sets = self.with_foundations([s for spec in specs for s in spec.features or ()])
@@ -204,32 +168,3 @@ class FeaturePlan:
             megabytes=decoded.megabytes + 500 * ("resnet18" in sets),
             seconds=decoded.seconds * (5 if "resnet18" in sets else 1),
         )
-
-    def _add_weather(self, split: str) -> Job:
-        weather, site = self.builder.task.weather, self.inventory.description.site
-        assert weather
-        files = weather.files()
-        after = {
-            f"{source} weather": [self.inventory.files[str(Path(path))] for path in paths]
-            for source, paths in files.items()
-        }
-        archive = None
-        if weather.archive and site:
-            first, last = self.inventory.splits[split].period
-            request = {"site": site, "first": first, "last": last, "url": weather.archive_url}
-            name = f"{site[0]}_{site[1]}_{first}_{last}"
-            archive = f"archive/{name}.json"
-            # An answer is data: only another request calls for another, never a change of code.
-            fetch = self.builder.add("fetch_weather", name, outputs=[archive], settings=request)
-            fetch.basis = {"input request": digest(request)}
-            after["archived weather"] = [fetch.key]
-        name = split if archive else "files"
-        job = self.builder.add(
-            "read_weather",
-            name,
-            outputs=[f"weather/{name}.parquet"],
-            inputs={"archive": archive},
-            after=after,
-        )
-        job.settings.update(files)
-        return job

@@ -10,15 +10,8 @@ from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.files import digest
 from skyfold.workflow.job import STATE, Job
 from skyfold.workflow.planning.builder import Builder
-from skyfold.workflow.planning.features import (
-    LONE,
-    TEST,
-    TRAIN,
-    FeaturePlan,
-    array_megabytes,
-    copy_views,
-    has_context,
-)
+from skyfold.workflow.planning.features import FeaturePlan, array_megabytes, has_context
+from skyfold.workflow.planning.views import LONE, TEST, TRAIN, copy_views
 from skyfold.workflow.recipe import Recipe
 
 LABELS = "inputs/train-labels.parquet"

@@ -22,12 +22,12 @@ from skyfold.workflow.planning.deployment import add_deployment
 from skyfold.workflow.planning.features import FeaturePlan
 from skyfold.workflow.planning.fingerprint import Fingerprints
 from skyfold.workflow.planning.models import ModelPlan
+from skyfold.workflow.planning.recipes import resolve
 from skyfold.workflow.planning.record import add_manifest
 from skyfold.workflow.planning.report import add_report
 from skyfold.workflow.planning.results import ResultPlan
 from skyfold.workflow.planning.task_plan import TaskPlan
 from skyfold.workflow.project import PACKAGE
-from skyfold.workflow.recipe import resolve
 from skyfold.workflow.simulation import SIMULATORS
 from skyfold.workflow.warm.starter import Starter
 
@@ -94,6 +94,8 @@ def _request(task: Task, config: Config, code: Fingerprints) -> str:
             "source": task.source(),
             "shard_rows": config.shard_rows,
             "other_files": task.other_files(),
+            "turbines": task.curtail and task.curtail.turbines,
+            "explained": task.explain.ids if task.explain else [],
             "simulator": task.simulate and digest(code.of(SIMULATORS[task.layout]))[:12],
             "code": digest(code.of(_INTAKE)),
         }

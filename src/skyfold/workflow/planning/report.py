@@ -5,8 +5,8 @@ from typing import Any
 from skyfold.workflow.feature_sets import MAPS
 from skyfold.workflow.files import file_digest
 from skyfold.workflow.planning.builder import Builder
-from skyfold.workflow.planning.features import TEST, TRAIN
 from skyfold.workflow.planning.results import TEST_LABELS, ResultPlan
+from skyfold.workflow.planning.views import TEST, TRAIN
 from skyfold.workflow.project import PACKAGE
 
 TEMPLATES = PACKAGE / "report" / "templates"

@@ -6,8 +6,9 @@ from typing import Any
 from skyfold.workflow.feature_sets import COMBINE_WEATHER, CONSENSUS
 from skyfold.workflow.job import Job
 from skyfold.workflow.planning.builder import Builder
-from skyfold.workflow.planning.features import TEST, TRAIN, FeaturePlan, has_context
+from skyfold.workflow.planning.features import FeaturePlan, has_context
 from skyfold.workflow.planning.models import Fitted, ModelPlan, code_of
+from skyfold.workflow.planning.views import TEST, TRAIN
 from skyfold.workflow.recipe import Recipe
 
 TEST_LABELS = "inputs/test-labels.parquet"

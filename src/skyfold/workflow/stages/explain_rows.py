@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from skyfold.errors import InputError
 from skyfold.radar.policy import Policy
 from skyfold.tables import write_csv
 from skyfold.workflow.deployment import Explain
@@ -22,10 +21,6 @@ def explain_rows(work: Work) -> None:
     policy = work.settings["curtail"] and Policy(**work.settings["curtail"])
     model = FittedModel(work.inputs["model"])
     tables = {split: read_sets(p, model.about.sets) for split, p in work.inputs["tables"].items()}
-    for name in asked.ids:
-        if not any(name in table.index for table in tables.values()):
-            cause = f"no training or test row has the id '{name}'"
-            raise InputError(f"config: tasks.{work.folder.name}.explain.ids: {cause}")
 
     judge = Judge(model, policy, tables["train"])
     attributions, changes = [], []

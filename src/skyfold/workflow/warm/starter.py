@@ -13,7 +13,12 @@ from skyfold.workflow.job import Job
 
 _HERE = Path(__file__).parent
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_LIBRARIES = {"pandas": "pandas", "pyarrow": "pyarrow.dataset", "scikit-learn": "sklearn.svm"}
+_LIBRARIES = {
+    "pandas": "pandas",
+    "pyarrow": "pyarrow.dataset",
+    "scikit-learn": "sklearn.svm",
+    "torch": "torch._dynamo",
+}
 """What jobs import only as they run, by the library in their basis."""
 
 
@@ -25,7 +30,7 @@ class Starter:
     def warm_up(self, due: Iterable[Job]) -> None:
         """Import, in the background, the code that these jobs use."""
         modules = []
-        for job in filter(_starts_warm, due):
+        for job in due:
             modules.append(f"skyfold.workflow.stages.{job.rule}")
             for key in job.basis:
                 kind, _, name = key.partition(" ")
@@ -42,9 +47,9 @@ class Starter:
             assert self._server.stdin
             self._server.stdin.write(" ".join(modules).encode() + b"\n")
 
-    def interpreter(self, job: Job | None = None) -> list[str]:
+    def interpreter(self) -> list[str]:
         """What to put before a script."""
-        if self._server and (job is None or _starts_warm(job)):
+        if self._server:
             return [sys.executable, "-I", "-S", str(_HERE / "client.py"), self._socket]
         return [sys.executable, "-P"]
 
@@ -62,8 +67,3 @@ class Starter:
             )
         atexit.register(server.communicate)
         return server
-
-
-def _starts_warm(job: Job) -> bool:
-    """Networks choose their own threads and device."""
-    return "library torch" not in job.basis
