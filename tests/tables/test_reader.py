@@ -89,9 +89,14 @@ def test_one_column(saved):
     assert table.lines.tolist() == [3, 5]
 
 
+def test_a_cell_as_long_as_the_longest_track(saved):
+    table = read_table(saved(f"id,track\n1,{'AB' * 5_000_000}\n2,CD\n"), ["id"])
+    assert table.text("track").str.len().tolist() == [10_000_000, 2]
+
+
 def test_padded_quotes(saved):
-    table = read_table(saved('id,note\n1, "a, b"\n2,   "c ""d"""\n3, e\n'), ["id"])
-    assert table.text("note").tolist() == ["a, b", 'c "d"', "e"]
+    table = read_table(saved('id,note\n1, "a, b"\n2,   "c ""d"""\n3, "e\nf"\n'), ["id"])
+    assert table.text("note").tolist() == ["a, b", 'c "d"', "e\nf"]
 
 
 def test_header_is_found_without_required_names(saved):

@@ -1,10 +1,14 @@
-"""Rows of a CSV file, each with its line."""
+"""Rows of a CSV file, each with its line.
+
+pyarrow reads as far as the file is regular. The csv module, which is ten times slower but allows
+uneven padding and knows the line of every fault, reads the rest.
+"""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,15 +16,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, open_csv
 
 from skyfold.errors import InputError
-from skyfold.tables.blocks import BLOCK_BYTES, read_blocks
-from skyfold.tables.cells import has_content, is_blank, matches, rewrite, text_bytes
+from skyfold.tables.cells import has_content, is_blank, matches, text_bytes
 from skyfold.tables.header import UnevenRowError, find_header, split_lines
 from skyfold.tables.source import Rows, Source
 
 _HEADER_WITHIN_LINES = 200
-_UNCLOSED = 'a quote (") is not closed at the end of its cell'
+_BLOCK_BYTES = 1 << 22
+_LONGEST_CELL = 1 << 26
 
 
 class DelimitedSource(Source):
@@ -29,7 +34,7 @@ class DelimitedSource(Source):
     def __init__(
         self, path: Path, required: Sequence[str], open_stream: Callable[[], pa.NativeFile]
     ) -> None:
-        csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         self.path, self._open_stream = path, open_stream
         self._head = list(islice(self._lines(), _HEADER_WITHIN_LINES))
         header = find_header(self._head, required)
@@ -47,39 +52,69 @@ class DelimitedSource(Source):
         return DelimitedSource(self.path, required, partial(pa.BufferReader, content))
 
     def batches(self) -> Iterator[Rows]:
-        line = self._header.stop + 1
-        if not any(self._lines(self._header.stop)):
-            return
+        if (done := (yield from self._regular_batches())) is not None:
+            yield from self._irregular_batches(done)
+
+    def _regular_batches(self) -> Generator[Rows, None, int | None]:
+        """Returns the number of lines done, if the rest is irregular."""
+        done, keys = self._header.stop, list(map(str, range(self._header.width)))
         try:
-            for batch in read_blocks(self._open_stream(), self._header):
-                heights = np.ones(len(batch), np.int64) + sum(map(self._breaks, batch.columns))
-                lines = line + heights.cumsum() - heights
-                cells = [self._unquote(values, lines) for values in batch.columns]
-                yield self._tidy(pa.table(cells, schema=batch.schema), lines)
-                line += int(heights.sum())
-        except (pa.ArrowInvalid, UnevenRowError) as error:
-            raise self._first_fault or error from None
+            # pyarrow closes the stream itself, once its read-ahead thread has let go of it.
+            for batch in open_csv(
+                self._open_stream(),
+                ReadOptions(
+                    use_threads=False, block_size=_BLOCK_BYTES, skip_rows=done, column_names=keys
+                ),
+                ParseOptions(
+                    delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+            ):
+                if (heights := self._heights(batch)) is None:
+                    return done
+                yield self._tidy(pa.table(batch), done + 1 + heights.cumsum() - heights)
+                done += int(heights.sum())
+        except pa.ArrowInvalid:
+            return done
+        return None
 
-    def _breaks(self, values: pa.StringArray) -> NDArray[np.int32] | int:
-        """The line breaks in each cell."""
-        if text_bytes(values).min(initial=255) > ord("\r"):
-            return 0
-        breaks = np.asarray(pc.count_substring_regex(values, r"\r\n?|\n"))
-        # pyarrow lets an unclosed quote swallow the rows below it, separators and all.
-        separators = np.asarray(pc.count_substring(values.filter(breaks > 0), self.delimiter))
-        if (separators >= len(self.columns) - 1).any() and self._first_fault:
-            raise self._first_fault
-        return breaks
+    def _heights(self, batch: pa.RecordBatch) -> NDArray[np.int64] | None:
+        """How many lines each row takes, or None if pyarrow may have misread a quote."""
+        heights = np.ones(len(batch), np.int64)
+        for values in batch.columns:
+            if pc.starts_with(values, " ").true_count and matches(values, '(?s) +".*').any():
+                return None
+            # A minimum runs at the speed of memory, and clears nearly every column.
+            if text_bytes(values).min(initial=255) <= ord("\r"):
+                breaks = np.asarray(pc.count_substring_regex(values, r"\r\n?|\n"))
+                # An unclosed quote swallows the rows below it, separators and all.
+                swallowed = pc.count_substring(values.filter(breaks > 0), self.delimiter)
+                if (np.asarray(swallowed) >= len(self.columns) - 1).any():
+                    return None
+                heights += breaks
+        return heights
 
-    def _unquote(self, values: pa.StringArray, lines: NDArray[np.int64]) -> pa.StringArray:
-        """pyarrow takes quotes for text if a space is before them, as in `1, "a"`."""
-        if not pc.starts_with(values, " ").true_count:
-            return values
-        if not (quoted := matches(values, '(?s) +".*')).any() or self._quotes_such_text:
-            return values
-        if (unclosed := quoted & ~matches(values, ' +"(?:[^"]|"")*" *')).any():
-            raise self.error(lines[unclosed.argmax()], _UNCLOSED)
-        return pc.if_else(quoted, rewrite(values, [('^ +"(.*)" *$', r"\1"), ('""', '"')]), values)
+    def _irregular_batches(self, done: int) -> Iterator[Rows]:
+        reader = split_lines(self._lines(done), delimiter=self.delimiter, strict=True)
+        rows: dict[int, list[str]] = {}
+        line, size = done + 1, 0
+        try:
+            for row in reader:
+                rows[line] = self._header.even(row)
+                line = done + reader.line_num + 1
+                if (size := size + sum(map(len, row)) + 64 * self._header.width) > _BLOCK_BYTES:
+                    yield self._gather(rows)
+                    rows, size = {}, 0
+        except UnevenRowError as error:
+            raise self.error(line, str(error)) from None
+        except csv.Error:
+            raise self.error(line, 'a quote (") is not closed at the end of its cell') from None
+        if rows:
+            yield self._gather(rows)
+
+    def _gather(self, rows: dict[int, list[str]]) -> Rows:
+        columns = [pa.array(column, pa.string()) for column in zip(*rows.values(), strict=True)]
+        return self._tidy(pa.table(columns, [""] * len(columns)), np.array(list(rows)))
 
     def _tidy(self, cells: pa.Table, lines: NDArray[np.int64]) -> Rows:
         """Leave out empty rows and columns, and the nameless row numbers of pandas and R."""
@@ -91,27 +126,6 @@ class DelimitedSource(Source):
                 cause = f"column {index + 1} has a value but no name in the header"
                 raise self.error(lines[blank.argmin()], cause)
         return Rows(cells.select(named).rename_columns(self.columns), lines)
-
-    @cached_property
-    def _quotes_such_text(self) -> bool:
-        """Whether the file has quoted text that really starts with a space and a quote."""
-        return any(re.search('" +""', line) for line in self._lines())
-
-    @cached_property
-    def _first_fault(self) -> InputError | None:
-        """pyarrow's errors name no line, so a doubtful file is gone through with the csv module."""
-        above = self._header.stop
-        reader = split_lines(self._lines(above), delimiter=self.delimiter, strict=True)
-        line = above + 1
-        try:
-            for row in reader:
-                self._header.even(row)
-                line = above + reader.line_num + 1
-        except UnevenRowError as error:
-            return self.error(line, str(error))
-        except csv.Error:
-            return self.error(line, _UNCLOSED)
-        return None
 
     def _lines(self, skip: int = 0) -> Iterator[str]:
         # Escaping bad bytes postpones their error until the line is known.
