@@ -114,17 +114,18 @@ def test_a_network_from_a_gpu_predicts_the_same_on_a_cpu(members, tmp_path, monk
     assert on_cpu == pytest.approx(predicted, abs=1e-3)
 
 
-def test_training_stops_early_and_keeps_its_best_round():
-    network, losses, weights = torch.nn.Linear(1, 1), iter([3, 1, 2, 2, 2, 2, 0]), []
+@pytest.mark.parametrize(("slack", "kept"), [(0, 1), (0.5, 3)])
+def test_training_stops_early_and_keeps_the_last_round_near_the_best(slack, kept):
+    network, losses, weights = torch.nn.Linear(1, 1), iter([3, 1, 2, 1.4, 2, 2, 2, 2, 0]), []
 
     def stopping_loss():
         weights.append(network.weight.item())
         return next(losses)
 
-    course = loop.Course(steps=10, rate=0.1, seed=0)
+    course = loop.Course(steps=10, rate=0.1, seed=0, slack=slack)
     loop.fit_network(network, lambda _: network.weight.sum(), course, stopping_loss)
-    assert len(set(weights)) == 2 + loop.PATIENCE
-    assert network.weight.item() == weights[1]
+    assert len(set(weights)) == kept + 1 + loop.PATIENCE
+    assert network.weight.item() == weights[kept]
 
 
 def test_batches_are_balanced_over_speed_and_then_over_storm():

@@ -3,7 +3,7 @@
 features: [pixels, earlier_pixels]
 models:
   constant: {blend: false}
-  global: {kind: alexnet, seeds: [0, 1, 2, 3, 4]}
+  global: {kind: alexnet, seeds: [0, 1, 2, 3, 4], steps: 1500}
   distributed: {kind: alexnet_experts, gate: global, steps: 150, blend: false}
 # Every fold trains every network again.
 folds: 3

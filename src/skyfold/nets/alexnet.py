@@ -32,6 +32,8 @@ FILTERS = (16, 32, 64, 128, 256)
 _FILE = "alexnet.safetensors"
 _LOG_SPREAD = 0.5
 _STOPPING_BATCHES = 8
+_SLACK = 0.5
+"""For one storm to stop on, whose loss is so noisy that the best check is often an early fluke."""
 
 
 class AlexNet(nn.Module):
@@ -104,6 +106,7 @@ def train_alexnet(
     rows = np.flatnonzero(~aside)[bootstrap(winds[~aside], random)]
     sampler = BalancedSampler(winds[rows], storms[rows])
     checked = random.permutation(np.flatnonzero(aside))[: _STOPPING_BATCHES * spec.batch]
+    slack = _SLACK / max(1, len(np.unique(storms[aside]))) ** 0.5
 
     def batch_loss(random: np.random.Generator) -> torch.Tensor:
         batch = rows[sampler.draw(spec.batch, random)]
@@ -118,7 +121,7 @@ def train_alexnet(
         _, channels, side, _ = sample.shape
         network = AlexNet(channels, side, float(sampler.chances @ logs[rows])).placed()
         forward = replayed(network, sample)
-        course = Course(spec.steps, spec.learning_rate, seed, checkpoint)
+        course = Course(spec.steps, spec.learning_rate, seed, checkpoint, slack)
         fit_network(network, batch_loss, course, stopping_loss if aside.any() else None)
     return network
 

@@ -26,6 +26,8 @@ class Course:
     rate: float
     seed: int
     checkpoint: Path | None = None
+    slack: float = 0.0
+    """A check is passed unless it is worse than the best by more than this share."""
 
 
 def fit_network(
@@ -34,7 +36,7 @@ def fit_network(
     course: Course,
     stopping_loss: Callable[[], float] | None = None,
 ) -> None:
-    """Adam, with a warm-up and then a cosine decay. With a `stopping_loss`, its best round is kept.
+    """Adam, with a warm-up and a cosine decay. The last round to pass `stopping_loss` is kept.
 
     Each round has random numbers of its own, so a resumed run ends as an unbroken one does.
     """
@@ -44,7 +46,7 @@ def fit_network(
     state = _resume(course.checkpoint, parts) or {"losses": [], "best": None}
     losses = state["losses"]
     rounds = np.array_split(np.arange(course.steps), min(ROUNDS, course.steps))
-    while len(losses) < len(rounds) and not (stopping_loss and _has_stalled(losses)):
+    while len(losses) < len(rounds) and (not stopping_loss or _passed(losses, PATIENCE, course)):
         random, steps = np.random.default_rng([course.seed, len(losses)]), rounds[len(losses)]
         torch.manual_seed(random.integers(2**31))
         network.train()
@@ -62,7 +64,7 @@ def fit_network(
         losses.append(stopping_loss() if stopping_loss else math.nan)
         if stopping_loss:
             line += f", {losses[-1]:.4f} on the storms for stopping"
-            if losses[-1] == min(losses):
+            if _passed(losses, 1, course):
                 state["best"] = deepcopy(network.state_dict())
         if course.checkpoint:
             _save(course.checkpoint, state | {k: part.state_dict() for k, part in parts.items()})
@@ -76,8 +78,9 @@ def _schedule(done: float) -> float:
     return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
 
 
-def _has_stalled(losses: list[float]) -> bool:
-    return len(losses) > PATIENCE and min(losses[-PATIENCE:]) > min(losses)
+def _passed(losses: list[float], last: int, course: Course) -> bool:
+    """Whether any of the `last` checks was good enough."""
+    return not losses or min(losses[-last:]) <= (1 + course.slack) * min(losses)
 
 
 def _resume(path: Path | None, parts: dict[str, Any]) -> dict[str, Any] | None:
