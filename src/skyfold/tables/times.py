@@ -51,15 +51,18 @@ _CLOCK_RULES = (
     (r"^(\d\d)(\d\d)", r"\1:\2"),
     (r" ?([ap])\.?m\.?", r" \1m"),
     (r",", "."),
+    (r"^00?\b(.* [ap]m)", r"12\1"),
+    (r"^((?:1[3-9]|2[0-3])\b.*) pm", r"\1"),
     (r"^24(?::00){0,2}$", "2 0"),
 )
 _CLOCKS = (
     *(f"%H{rest}" for rest in (":%M:%S", ":%M", ":%M:%S.%f", "")),
-    *(f"{hour}{rest} %p" for hour in ("%I", "%H") for rest in (":%M:%S", ":%M", ":%M:%S.%f", "")),
+    *(f"%I{rest} %p" for rest in (":%M:%S", ":%M", ":%M:%S.%f", "")),
     "%d %H",  # 24:00, as the start of the second day.
 )
 _ZONE_RULES = (
-    (r"utc|gmt|ut|[ ()]", ""),
+    # A space after the sign stays, and is refused: `14:00 - 15:00` is a period.
+    (r"^ +|\(?(?:utc|gmt|ut)\)? *|\)$", ""),
     (r"^z?$", "+00"),
     (r"^cet$", "+01"),
     (r"^cest$", "+02"),
@@ -98,6 +101,8 @@ def parse_times(values: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.float
         date, clock, zone = _parts(text).flatten()
         since_midnight = _read(clock, _CLOCK_RULES, _CLOCKS) - _STRPTIME_START
         to_utc = _read(zone, _ZONE_RULES, ["%z"]) - _STRPTIME_START
+        # In `20240131-01`, the end is no offset.
+        to_utc[matches(clock, "") & matches(zone, r".*\d.*")] = np.timedelta64("NaT")
         seconds = _seconds(_days(date, evidence) + since_midnight + to_utc)
     cause = "is not a time that can be read safely; write it like 2024-01-31 14:05:00"
     refuse(filled & np.isnan(seconds), cause)
