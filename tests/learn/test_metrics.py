@@ -56,3 +56,12 @@ def test_a_paired_interval_sees_a_small_steady_gain():
     errors = np.random.default_rng(0).normal(size=(50, 1))
     found = paired_difference(np.zeros(50), errors * 0.99, errors, False, np.arange(50))
     assert found["interval"][0] < found["value"] < found["interval"][1] < 0
+
+
+def test_a_paired_interval_holds_its_value_where_large_classes_have_ties():
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=6000)
+    fine = 1 / (1 + np.exp(random.normal(1 - 2 * y)))
+    fine, coarse = (np.c_[1 - each, each] for each in (fine, (fine * 200).round() / 200))
+    found = paired_difference(y, fine, coarse, True, np.arange(len(y)) % 50)
+    assert 0 < found["interval"][0] < found["value"] < found["interval"][1]

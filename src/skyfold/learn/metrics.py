@@ -4,6 +4,7 @@ Every metric is built from sums per unit and a matrix of draws (resamples, units
 serves a score and its interval. Labels are class numbers if `classify`, else the numbers.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ RESAMPLES = 1000
 MOST_UNITS = 500
 """More units than this are resampled in random bundles, which leaves the spread as it is."""
 _MOST_THRESHOLDS = 400
-"""Of a class's precision curve in resamples. The score itself uses all of them."""
+"""Of a class's precision curve in resamples, which are then shifted by what that loses."""
 
 
 def headline_metric(classify: bool) -> str:
@@ -26,20 +27,29 @@ def _average_precisions(y: Array, predicted: Array, unit: Array, draws: Array) -
     """(resamples, classes); NaN where a class has no row. Tied scores count as one step."""
     result = np.full((len(draws), predicted.shape[1]), np.nan)
     for label in np.unique(y):
-        score, positive = predicted[:, label], y == label
-        levels = np.unique(score[positive])
-        if len(draws) > 1:
-            levels = levels[:: 1 + len(levels) // _MOST_THRESHOLDS]
-        width = len(levels) + 1
-        cell = unit * width + len(levels) - np.searchsorted(levels, score, side="right")
-        hits, rows = (
-            draws @ np.bincount(cells, None, draws.shape[1] * width).reshape(-1, width)
-            for cells in (cell[positive], cell)
-        )
-        precision = hits.cumsum(axis=1) / np.maximum(rows.cumsum(axis=1), 1e-12)
-        with np.errstate(invalid="ignore"):
-            result[:, label] = (precision * hits).sum(axis=1) / hits.sum(axis=1)
+        precision = partial(_average_precision, predicted[:, label], y == label)
+        levels = np.unique(predicted[y == label, label])
+        if len(draws) == 1 or len(levels) <= _MOST_THRESHOLDS:
+            result[:, label] = precision(levels, unit, draws)
+        else:
+            few = levels[:: 1 + len(levels) // _MOST_THRESHOLDS]
+            lost = precision(levels, *_all_rows(y)) - precision(few, *_all_rows(y))
+            result[:, label] = precision(few, unit, draws) + lost
     return result
+
+
+def _average_precision(
+    score: Array, positive: Array, thresholds: Array, unit: Array, draws: Array
+) -> Array:
+    width = len(thresholds) + 1
+    cell = unit * width + len(thresholds) - np.searchsorted(thresholds, score, side="right")
+    hits, rows = (
+        draws @ np.bincount(cells, None, draws.shape[1] * width).reshape(-1, width)
+        for cells in (cell[positive], cell)
+    )
+    precision = hits.cumsum(axis=1) / np.maximum(rows.cumsum(axis=1), 1e-12)
+    with np.errstate(invalid="ignore"):
+        return np.asarray((precision * hits).sum(axis=1) / hits.sum(axis=1))
 
 
 def measure(
