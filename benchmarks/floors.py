@@ -1,4 +1,7 @@
-"""The least that a step could take: starting a program, reading the input, a library's own fit."""
+"""The least that a step could take: starting a program, reading the input, and the learners.
+
+A learner is a thin wrapper, which `speed_estimators` sets against its library.
+"""
 
 import time
 from collections import defaultdict

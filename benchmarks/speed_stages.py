@@ -11,6 +11,8 @@ from benchmarks.speed_cases import Case
 from skyfold import Model
 from skyfold.workflow.planning.task_plan import STAGES, TaskPlan
 
+PLANNING = "typer, pydantic.main, yaml, rich.console"
+
 
 def time_case(case: Case, scratch: Path) -> None:
     for size in case.sizes:
@@ -20,7 +22,7 @@ def time_case(case: Case, scratch: Path) -> None:
         run = Run(data.parent / "run", case.task)
         work = _stages(run, data)
         start_up = floors.empty_snakefile()
-        show("nothing to do, skyfold", run.skyfold(), "floor", start_up)
+        show("nothing to do, skyfold", run.skyfold(), "floor", floors.importing(PLANNING))
         show("nothing to do, snakemake", run.snakemake(), "floor", start_up)
         shutil.rmtree(run.results)
         show("whole run, snakemake", run.snakemake(), "floor", start_up + work)
@@ -31,18 +33,20 @@ def _stages(run: Run, data: Path) -> float:
     """Each after those before it. Gives the floor of all their work, without start-up."""
     tables = [path for path in data.glob("*.csv") if path.stem in ("train", "test")]
     raw = floors.reading([*data.rglob("*.jpg"), *tables]) / CORES
-    times = {"features": run.skyfold("features")}
-    plan = TaskPlan.load(run.results)
-    later = [stage for stage in list(STAGES)[2:] if plan.of_stage(stage)]
-    times |= {stage: run.skyfold(stage) for stage in later}
-    if plan.of_stage("maps"):
-        times = {"maps": run.skyfold("maps", "--force"), **times}
+    times = {}
+    run.skyfold("--dry-run")
+    stages = [*filter(TaskPlan.load(run.results).of_stage, STAGES)]
+    shutil.rmtree(run.results)
+    for stage in stages:
+        # A stage can be part of an earlier one, as `submit` is where the test set is scored.
+        times[stage] = run.skyfold(stage, "--force")
 
     features = floors.reading(run.results.glob("features/t*.parquet"))
     fits = floors.fitting(run.results) / CORES
-    least = {"maps": raw, "features": raw, "oof": features + fits, "curtail": raw, "label": raw}
+    least = {"maps": raw, "features": raw, "label": raw, "oof": features + fits}
+    least |= dict.fromkeys(("submit", "explain", "report"), features)
     for stage, took in times.items():
-        show(stage, took, "floor", floors.empty_snakefile() + least.get(stage, features))
+        show(stage, took, "floor", floors.empty_snakefile() + least.get(stage, 0))
     return raw + fits
 
 
@@ -58,7 +62,7 @@ def _predictions(run: Run, data: Path) -> None:
     for name, inputs in {"one": one, "many": many}.items():
         with floors.time_in_learners("predict", kinds) as spent:
             took = seconds(lambda inputs=inputs: model.predict(*inputs))
-        least = floors.reading(inputs) + sum(spent)
+        least = floors.reading(inputs) / min(CORES, len(inputs)) + sum(spent)
         show(f"predict {name}, Python", took, "floor", least)
         took = command(run.folder, "skyfold", "predict", saved, *inputs, "-o", "out.csv")
         show(f"predict {name}, skyfold", took, "floor", least + floors.importing("pandas"))
