@@ -1,6 +1,6 @@
 """The base of every group of settings: frozen, and strict about unknown keys."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -9,11 +9,15 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from skyfold.errors import InputError
 
 
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not known, and point to the nearest name that is."""
     choices = {str(choice).lower(): str(choice) for choice in known}
     nearest = [choices[match] for match in get_close_matches(name.lower(), choices, 1, 0.5)]
-    listed = ", ".join(list(choices.values())[:20]) + ", ..." * (len(choices) > 20)
+    listed = some(list(choices.values()), 20)
     hint = f"did you mean '{nearest[0]}'?" if nearest else f"choose from {listed}"
     return f"unknown {what} '{name}'; {hint}"
 

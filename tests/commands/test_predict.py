@@ -96,14 +96,15 @@ def test_a_lone_frame_has_a_category_and_an_interval_and_noise_is_flagged(storms
     assert found["category"][0] in ("TD", "TS", "H1", "H2", "H3", "H4", "H5")
 
 
-def test_many_frames_are_measured_in_parallel_to_the_same_result(storms, tmp_path):
+def test_many_frames_are_measured_in_parallel_to_the_same_result(storms, tmp_path, monkeypatch):
     originals = sorted((storms.folder / "train").glob("*.jpg"))[:10]
     copies = [shutil.copy(originals[n % 10], tmp_path / f"copy{n:03}.jpg") for n in range(500)]
     few, many = (storms.model.predict(*some)["wind_speed"] for some in (copies[:10], copies))
     assert many.tolist() == pytest.approx(few.tolist() * 50, abs=1e-6)
     copies[250].write_bytes(b"")
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(skyfold.InputError, match=r"copy250\.jpg: the file is empty"):
-        storms.model.predict(tmp_path)
+        storms.model.predict(".")
 
 
 def test_a_colour_frame_is_refused_by_a_model_of_grey_ones(storms, tmp_path):

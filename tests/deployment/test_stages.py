@@ -210,3 +210,10 @@ def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_pat
 )
 def test_what_cannot_work_is_refused_before_any_job(project, setting, message):
     assert message in project.refusal("--set", f"tasks.{setting}")
+
+
+def test_curtailment_decodes_the_tracks_even_if_no_feature_does(project, real_data):
+    weather = {"knmi": str(real_data / "weather" / "knmi_277_hourly.txt")}
+    task = {"layout": "aicup", "data": "../radar", "features": ["weather"], "weather": weather}
+    other = Project(project.folder / "other").configure({**task, "curtail": True})
+    assert "decode tracks" in other.run("curtail", "--dry-run").stdout

@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from skyfold.errors import InputError
-from skyfold.radar import fetch_archive, read_weather
+from skyfold.radar import read_weather
+from skyfold.radar.open_meteo import fetch_archive
 
 GOOD = json.dumps(
     {

@@ -7,9 +7,9 @@ from pytest import approx
 
 from skyfold.context import Context
 from skyfold.errors import InputError
-from skyfold.radar import calendar_features, missing_hours, read_weather
+from skyfold.radar import calendar_features, read_weather
 from skyfold.radar.open_meteo_files import VARIABLES
-from skyfold.radar.weather_features import weather_features
+from skyfold.radar.weather_features import missing_hours, weather_features
 
 MIDNIGHT = pd.Timestamp("2024-03-31").timestamp()
 KNMI = """# SOURCE: a made-up station

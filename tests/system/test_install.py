@@ -73,5 +73,5 @@ def test_the_conda_environment_runs_the_demo(require, checkout, empty, tmp_path)
     # A bound in environment.yaml that lags pyproject.toml would have pip replace a conda package.
     packages = json.loads(call(*inside, "python", "-m", "pip", "inspect"))["installed"]
     installers = {each["metadata"]["name"].lower(): each.get("installer") for each in packages}
-    for name in ("numpy", "scipy", "pandas", "numba", "scikit-learn", "lightgbm", "catboost"):
+    for name in ("numpy", "scipy", "pandas", "scikit-learn", "lightgbm", "catboost"):
         assert installers[name] != "pip", name

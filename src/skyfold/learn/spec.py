@@ -79,3 +79,6 @@ FOR_NUMBERS = ("transform", "trend", "positive", "value")
 
 Role = Literal["whole", "gate", "rest"]
 """A model of all classes, or one of the two stages: the dominant class or not, and which other."""
+
+FIRST_STAGE = "_gate"
+"""The name of a two-stage recipe's gate among its models."""

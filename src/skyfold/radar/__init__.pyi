@@ -7,13 +7,10 @@ from .ewkb import decode_tracks as decode_tracks
 from .flight import flight_features as flight_features
 from .flock import flock_features as flock_features
 from .interactions import interaction_features as interaction_features
-from .open_meteo import fetch_archive as fetch_archive
 from .policy import Policy as Policy
 from .signature import signature_features as signature_features
 from .tracks import TrackError as TrackError
 from .tracks import Tracks as Tracks
 from .trajectory import trajectory_features as trajectory_features
-from .weather import combine_weather as combine_weather
 from .weather import read_weather as read_weather
-from .weather_features import missing_hours as missing_hours
 from .wind import wind_features as wind_features

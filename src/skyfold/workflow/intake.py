@@ -15,8 +15,10 @@ from skyfold.demo.marker import MARKER
 from skyfold.errors import InputError
 from skyfold.learn.splits import held_out_units
 from skyfold.radar.site_files import read_turbines
+from skyfold.settings import some
 from skyfold.tables import normalise
-from skyfold.workflow.inventory import WATCHED, Inventory, Split
+from skyfold.workflow.files import write_json
+from skyfold.workflow.inventory import IDS, WATCHED, Inventory, Split
 from skyfold.workflow.layouts.sample import follow_sample
 from skyfold.workflow.layouts.staging import Dataset, Rows, Staging
 from skyfold.workflow.simulation import simulated_data
@@ -45,7 +47,8 @@ def _take_in(folder: Path, request: str) -> None:
         dataset.facts.append("weather")
     for path in asked["other_files"]:
         staging.use(Path(path))
-    _check_last_stages(dataset, asked, folder.name)
+    if asked["turbines"]:
+        read_turbines(Path(asked["turbines"]))  # or a fault would show only after all the fits
 
     assert train.labels is not None
     if description.classes:
@@ -61,6 +64,9 @@ def _take_in(folder: Path, request: str) -> None:
     )
     if test := dataset.splits.get("test"):
         _compare_splits(train, test, inventory)
+    ids = pd.concat(split.rows["id"] for split in dataset.splits.values())
+    write_json(folder / IDS, ids.tolist(), indent=None)
+    staging.watch(folder / IDS)
     staging.remove_others()
     inventory.save(folder, request, staging.watched)
 
@@ -80,16 +86,6 @@ def _read(source: dict[str, Any], staging: Staging) -> Dataset:
     return frames.read(source["layout"], Path(source["data"]), staging)
 
 
-def _check_last_stages(dataset: Dataset, asked: dict[str, Any], task: str) -> None:
-    """What would otherwise fail only after all the fits."""
-    if asked["turbines"]:
-        read_turbines(Path(asked["turbines"]))
-    for name in asked["explained"]:
-        if not any((split.rows["id"] == name).any() for split in dataset.splits.values()):
-            cause = f"no training or test row has the id '{name}'"
-            raise InputError(f"config: tasks.{task}.explain.ids: {cause}")
-
-
 def _check_classes(dataset: Dataset, labels: pd.Series) -> None:
     from skyfold.workflow.layouts.company import have_company
 
@@ -100,8 +96,7 @@ def _check_classes(dataset: Dataset, labels: pd.Series) -> None:
             raise InputError(f"{train.file}: {cause}; rename the id column")
     counts = labels.value_counts().sort_index()
     if single := counts.index[counts == 1].tolist():
-        listed = ", ".join(single[:10]) + ", ..." * (len(single) > 10)
-        dataset.notes.append(f"Classes with one row, which no fold can learn: {listed}.")
+        dataset.notes.append(f"Classes with one row, which no fold can learn: {some(single, 10)}.")
     placed = {"time", "position"} <= set(dataset.facts)
     if not placed or not have_company(train.rows):
         dataset.facts.append("no_neighbours")

@@ -1,7 +1,6 @@
 """What intake found in a task's data: all that planning needs, with no data to read."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -10,6 +9,7 @@ from skyfold.workflow.description import Description
 from skyfold.workflow.files import digest, read_json, write_json
 
 INVENTORY = "inputs/inventory.json"
+IDS = "inputs/ids.json"
 WATCHED = "inputs/watched.json"
 
 
@@ -65,10 +65,6 @@ def stamp(path: str | Path) -> str:
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-
-
-def stamps(paths: Iterable[str | Path]) -> dict[str, str]:
-    return {str(path): stamp(path) for path in paths}
 
 
 def is_current(folder: Path, request: str) -> bool:

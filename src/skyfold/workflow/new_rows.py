@@ -56,6 +56,8 @@ def _frames(paths: list[Path], about: About) -> tuple[Iterable[Part], int]:
         if (sets := _sets(kind, about))
     ]
     measure = partial(_measure_frames, readers)
+    # A worker outlives the call, and stays in the folder where it started.
+    frames["path"] = [str(Path(path).absolute()) for path in frames["path"]]
     batches = (frames[at : at + _FRAMES_AT_ONCE] for at in range(0, len(frames), _FRAMES_AT_ONCE))
     # Each process would hold a network of its own, perhaps on one GPU.
     if len(frames) < _FRAMES_WORTH_PROCESSES or any(FEATURE_SETS[s].network for s in about.sets):

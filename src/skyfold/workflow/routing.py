@@ -7,10 +7,8 @@ import numpy as np
 
 from skyfold.cyclone.scale import LOWER_BOUNDS, category
 from skyfold.learn.arrays import Array
+from skyfold.learn.spec import FIRST_STAGE
 from skyfold.learn.two_stage import join_stages
-
-FIRST_STAGE = "_gate"
-"""The name of a two-stage recipe's gate among its models."""
 
 
 def gated_predictions(

@@ -49,5 +49,6 @@ def score_lines(metrics: dict[str, Any]) -> list[str]:
         if metrics.get(name):
             lines.append(line(metrics[name], what))
     if coverage := metrics.get("coverage"):
-        lines.append(f"The 80% intervals cover {coverage['held_out']:.1%} of held-out rows{mark}")
+        nominal, found = coverage["nominal"], coverage["held_out"]
+        lines.append(f"The {nominal:.0%} intervals cover {found:.1%} of held-out rows{mark}")
     return lines

@@ -18,7 +18,9 @@ class Linear(Learner):
 
         penalty = self.spec.penalty
         if self.n_classes:
-            model = LogisticRegression(C=1 / (penalty or self.usual_penalty), solver=self.solver, max_iter=500)
+            model = LogisticRegression(
+                C=1 / (penalty or self.usual_penalty), solver=self.solver, max_iter=500
+            )
         elif penalty or self.spec.positive:
             model = Ridge(alpha=penalty or 1, positive=self.spec.positive)
         else:

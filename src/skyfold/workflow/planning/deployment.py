@@ -7,7 +7,10 @@ from skyfold.errors import InputError
 from skyfold.settings import unknown
 from skyfold.workflow.deployment import Cameras, Explain
 from skyfold.workflow.feature_sets import NEEDS
+from skyfold.workflow.files import read_json
+from skyfold.workflow.inventory import IDS
 from skyfold.workflow.planning.builder import Builder
+from skyfold.workflow.planning.features import FeaturePlan
 from skyfold.workflow.planning.results import ResultPlan
 from skyfold.workflow.planning.views import View
 
@@ -46,6 +49,10 @@ def _misfit(builder: Builder, results: ResultPlan) -> str | None:
         return "curtail: needs calibrated probabilities; set 'final_calibration: temperature'"
     if task.explain and not task.explain.ids and not (classes and task.explain.borderline):
         return "explain: name the rows to explain under 'ids'"
+    if task.explain and task.explain.ids:
+        known = set(read_json(Path(builder.config.results, builder.name, IDS)))
+        for name in (name for name in task.explain.ids if name not in known):
+            return f"explain.ids: no training or test row has the id '{name}'"
     if task.explain and not classes and all(s.kind not in ATTRIBUTED for s in results.shipped):
         return f"explain: needs one of {', '.join(ATTRIBUTED)} among the blended models"
     return None
@@ -53,7 +60,9 @@ def _misfit(builder: Builder, results: ResultPlan) -> str | None:
 
 def _add_explanation(builder: Builder, results: ResultPlan, explain: Explain) -> None:
     views = [View(split) for split in builder.inventory.splits]
-    shards, policy, after = _exposure(builder) if builder.task.curtail else (None, None, {})
+    shards, policy, after = (
+        _exposure(results.features) if builder.task.curtail else (None, None, {})
+    )
     after |= {f"{view.name} features": results.features.key(view, results.sets) for view in views}
     size = sum(split.size for split in builder.inventory.splits.values())
     builder.add(
@@ -74,7 +83,7 @@ def _add_explanation(builder: Builder, results: ResultPlan, explain: Explain) ->
 
 
 def _add_curtailment(builder: Builder, results: ResultPlan) -> None:
-    shards, policy, after = _exposure(builder)
+    shards, policy, after = _exposure(results.features)
     submission = results.submission
     builder.add(
         "decide_curtailment",
@@ -91,15 +100,15 @@ def _add_curtailment(builder: Builder, results: ResultPlan) -> None:
     )
 
 
-def _exposure(builder: Builder) -> tuple[dict[str, list[str]], dict[str, Any], dict[str, Any]]:
+def _exposure(features: FeaturePlan) -> tuple[dict[str, list[str]], dict[str, Any], dict[str, Any]]:
     """The inputs, the settings and the basis of measuring every track's exposure."""
-    policy, inventory = builder.task.curtail, builder.inventory
+    policy, inventory = features.builder.task.curtail, features.inventory
     assert policy
-    shards = {
-        name: [f"points/{shard}.arrow" for shard in split.shards]
-        for name, split in inventory.splits.items()
-    }
-    after = {f"{name} tracks": split.content for name, split in inventory.splits.items()}
+    shards, after = {}, dict[str, Any]()
+    for name, split in inventory.splits.items():
+        jobs = [features.points(name, shard) for shard in split.shards]
+        shards[name] = [job.outputs[0] for job in jobs]
+        after[f"{name} tracks"] = [job.key for job in jobs]
     if policy.turbines:
         after["turbines"] = inventory.files[str(Path(policy.turbines))]
     return shards, policy.model_dump(), after

@@ -72,6 +72,21 @@ class FeaturePlan:
         wanted = [name for name in sets if FEATURE_SETS[name].source == "context"]
         return {name: foundations(name, self.inventory.facts) for name in wanted}
 
+    def points(self, split: str, shard: str) -> Job:
+        content, size = self.inventory.splits[split].shards[shard]
+        job = self.builder.add(
+            "decode_tracks",
+            shard,
+            outputs=[f"points/{shard}.arrow"],
+            inputs={"shard": f"inputs/{shard}.arrow"},
+            after={"tracks": content},
+            megabytes=size * 0.03,
+            seconds=size * 1e-4,
+        )
+        # The file's name serves error messages only, so it is no part of the basis.
+        job.settings["file"] = self.inventory.splits[split].file
+        return job
+
     def _continues(self, view: View) -> bool:
         looks_back = any(FEATURE_SETS[name].looks_back for name in self.sets)
         return view == TEST and self.inventory.continues and looks_back
@@ -130,17 +145,7 @@ class FeaturePlan:
         settings: dict[str, Any] = {"sets": {name: self._options(name) for name in sets}}
         name, kind = f"{source}-{shard}", "tracks" if source == "points" else "frames"
         if source == "points":
-            decoded = self.builder.add(
-                "decode_tracks",
-                shard,
-                outputs=[f"points/{shard}.arrow"],
-                inputs={"shard": f"inputs/{shard}.arrow"},
-                after={"tracks": content},
-                megabytes=size * 0.03,
-                seconds=size * 1e-4,
-            )
-            # The file's name serves error messages only, so it is no part of the basis.
-            decoded.settings["file"] = self.inventory.splits[view.split].file
+            decoded = self.points(view.split, shard)
             settings["copy"] = dict(view.copy)
             uses += [AUGMENT] if view.copy else []
         else:

@@ -5,7 +5,7 @@ from typing import Any
 
 from skyfold.errors import InputError
 from skyfold.learn.kinds import ALL_KINDS, NETWORKS
-from skyfold.learn.spec import ModelSpec, Role
+from skyfold.learn.spec import FIRST_STAGE, ModelSpec, Role
 from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.files import digest
 from skyfold.workflow.job import STATE, Job
@@ -80,7 +80,7 @@ class ModelPlan:
 
         return Fitted(
             {name: add(name, spec, recipe.role(spec)) for name, spec in recipe.models.items()},
-            add("_gate", recipe.two_stage.gate, "gate") if recipe.two_stage else [],
+            add(FIRST_STAGE, recipe.two_stage.gate, "gate") if recipe.two_stage else [],
         )
 
     def _add_fits(self, name: str, spec: ModelSpec, role: Role, seed: int) -> list[Job]:

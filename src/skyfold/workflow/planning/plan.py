@@ -95,7 +95,6 @@ def _request(task: Task, config: Config, code: Fingerprints) -> str:
             "shard_rows": config.shard_rows,
             "other_files": task.other_files(),
             "turbines": task.curtail and task.curtail.turbines,
-            "explained": task.explain.ids if task.explain else [],
             "simulator": task.simulate and digest(code.of(SIMULATORS[task.layout]))[:12],
             "code": digest(code.of(_INTAKE)),
         }

@@ -65,6 +65,10 @@ class TaskPlan:
         record = [self.jobs["write_manifest"]] if stage in ("ensemble", "submit") else []
         return self.of_stage(stage) + record
 
+    def sources(self, job: Job) -> set[str]:
+        """The jobs whose outputs it reads."""
+        return {self.makers[path].id for path in job.input_files if path in self.makers}
+
     def is_whole(self, job: Job) -> bool:
         return all((self.folder / output).exists() for output in job.outputs)
 
@@ -81,8 +85,7 @@ class TaskPlan:
         for job in reversed(self.jobs.values()):
             if job.id not in needed:
                 continue
-            sources = {self.makers[path].id for path in job.input_files if path in self.makers}
-            needed |= sources
+            needed |= (sources := self.sources(job))
             if self.is_due(job) or (job.id in read and not self.is_whole(job)):
                 due.append(job)
                 read |= sources

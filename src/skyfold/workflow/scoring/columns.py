@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from skyfold.errors import InputError
+from skyfold.settings import some
 from skyfold.tables import Table, normalise
 from skyfold.workflow.layouts.labels import spelling_key
-from skyfold.workflow.scoring.match import some
 
 _USUAL_IDS = ("Filename", "image_id", "track_id", "id")
 

@@ -1,6 +1,5 @@
 """Predictions paired with their truth, and an account of the rows that found none."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,7 +28,3 @@ class Match:
     """The ids that are not scored, by cause."""
     classes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")

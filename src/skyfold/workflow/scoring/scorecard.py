@@ -6,7 +6,8 @@ from typing import Any
 from skyfold.cyclone.best_track import is_best_track
 from skyfold.learn.arrays import Array
 from skyfold.learn.metrics import CONFIDENCE, score
-from skyfold.workflow.scoring.match import Columns, some
+from skyfold.settings import some
+from skyfold.workflow.scoring.match import Columns
 from skyfold.workflow.scoring.table_match import match_table
 from skyfold.workflow.scoring.track_match import match_track
 from skyfold.workflow.scoring.units import coarsest_units

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from skyfold.errors import InputError
+from skyfold.settings import some
 from skyfold.tables import Table, normalise, read_table
 from skyfold.workflow.layouts.staging import unique_ids
 from skyfold.workflow.scoring import columns
-from skyfold.workflow.scoring.match import Columns, Match, some
+from skyfold.workflow.scoring.match import Columns, Match
 from skyfold.workflow.scoring.units import describe_rows
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from skyfold.cyclone.best_track import read_best_tracks, storm_code
 from skyfold.errors import InputError
+from skyfold.settings import some
 from skyfold.tables import read_table
 from skyfold.workflow.layouts.frames import REQUIRED, frame_rows
 from skyfold.workflow.scoring.columns import others
-from skyfold.workflow.scoring.match import Columns, Match, some
+from skyfold.workflow.scoring.match import Columns, Match
 
 
 def match_track(path: Path, truth: Path, named: Columns) -> Match:

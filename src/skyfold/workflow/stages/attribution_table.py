@@ -9,8 +9,8 @@ import pandas as pd
 from skyfold.learn.arrays import Array
 from skyfold.learn.attribution import contributions
 from skyfold.learn.member import Member
+from skyfold.learn.spec import FIRST_STAGE
 from skyfold.workflow.fitted_model import FittedModel
-from skyfold.workflow.routing import FIRST_STAGE
 
 BASE, OTHERS, UNCOVERED = "(base)", "(other features)", "(not attributed)"
 COLUMNS = [

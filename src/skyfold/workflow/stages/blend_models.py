@@ -9,12 +9,12 @@ import pandas as pd
 from skyfold.learn.arrays import Array, State
 from skyfold.learn.crossfit import cross_fit
 from skyfold.learn.novelty import fit_novelty
+from skyfold.learn.spec import FIRST_STAGE
 from skyfold.workflow.description import Description
 from skyfold.workflow.feature_sets import COMBINE_WEATHER, FEATURE_SETS
 from skyfold.workflow.feature_tables import joined, read_sets, write_table
 from skyfold.workflow.files import read_json
 from skyfold.workflow.model_folder import EARLIER, WEATHER, About, write_model
-from skyfold.workflow.routing import FIRST_STAGE
 from skyfold.workflow.runner import Work
 from skyfold.workflow.scene import scene_of
 from skyfold.workflow.stages.gather import gather

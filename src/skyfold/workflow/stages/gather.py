@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from skyfold.learn.arrays import Array
+from skyfold.learn.spec import FIRST_STAGE
 from skyfold.learn.stacking import HeldOut
-from skyfold.workflow.routing import FIRST_STAGE, gated_predictions
+from skyfold.workflow.routing import gated_predictions
 
 
 def gather(files: dict[str, Any], settings: dict[str, Any]) -> dict[str, HeldOut]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from skyfold.report.flow import Stage
-from skyfold.workflow.job import Job
 from skyfold.workflow.planning.task_plan import STAGES, TaskPlan
 
 
@@ -13,7 +12,7 @@ def timed_stages(task: TaskPlan) -> list[Stage]:
     stages = []
     for name in STAGES:
         if jobs := task.of_stage(name):
-            follows = {stage_of[s] for job in jobs for s in _sources(task, job) if s in stage_of}
+            follows = {stage_of[s] for job in jobs for s in task.sources(job) if s in stage_of}
             stage_of |= {job.id: name for job in jobs}
             receipts = [job.receipt(task.folder) for job in jobs if job.id in finished]
             cost = None if name == "report" else _total(list(filter(None, receipts)))
@@ -21,16 +20,12 @@ def timed_stages(task: TaskPlan) -> list[Stage]:
     return stages
 
 
-def _sources(task: TaskPlan, job: Job) -> set[str]:
-    return {task.makers[path].id for path in job.input_files if path in task.makers}
-
-
 def _sources_of_report(task: TaskPlan) -> set[str]:
     """Any other job may be running at this moment."""
     needed = {"write_report"}
     for job in reversed(task.jobs.values()):
         if job.id in needed:
-            needed |= _sources(task, job)
+            needed |= task.sources(job)
     return needed
 
 

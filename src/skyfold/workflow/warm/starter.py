@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from skyfold.workflow.job import Job
@@ -45,11 +46,12 @@ class Starter:
         if sys.platform == "linux":
             self._server = self._server or self._start()
             assert self._server.stdin
-            self._server.stdin.write(" ".join(modules).encode() + b"\n")
+            with suppress(BrokenPipeError):  # If it has died, jobs start cold.
+                self._server.stdin.write(" ".join(modules).encode() + b"\n")
 
     def interpreter(self) -> list[str]:
         """What to put before a script."""
-        if self._server:
+        if self._server and self._server.poll() is None:
             return [sys.executable, "-I", "-S", str(_HERE / "client.py"), self._socket]
         return [sys.executable, "-P"]
 
