@@ -31,8 +31,9 @@ _POINT_PROOF, _COMMA_PROOF = (
     rf"|[1-9]\d{{0,2}}(?:[{other}]\d{{3}}){{2,}})"
     for mark, other in (".,", ",.")
 )
-_CURRENCY = "[$€£¥₹]"
+_CURRENCY = "(?:[$€£¥₹]|usd|eur|gbp|chf)"
 _REWRITES = (
+    (rf"^(?:{_CURRENCY}\s*-|-\s*{_CURRENCY})$", "0"),  # The accounting format's zero.
     (rf"\s*{_CURRENCY}\s*|\s*%$", ""),
     (r"^true$", "1"),
     (r"^false$", "0"),
@@ -97,6 +98,13 @@ def parse_numbers(
     # Shifting the exponent rounds once, where a division would round twice.
     shifted = _floats(rewrite(text, [("^[^e]*$", r"\0e-2")]))
     return np.where(matches(text, ".*e.*"), shifted / 100, shifted)
+
+
+def ends_in_total(numbers: NDArray[np.float64]) -> bool:
+    """Whether the last is the sum of enough others, as rounded for display, to be no chance."""
+    last, others = numbers[-1], np.nan_to_num(numbers[:-1])
+    stands_out = np.count_nonzero(others) >= 10 and abs(last) > 2 * np.abs(others).max()
+    return bool(stands_out and np.isclose(others.sum(), last, 1e-3, 0))
 
 
 def looks_like_number(text: pa.ChunkedArray) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from skyfold.errors import InputError
 from skyfold.tables.cells import CellError, as_text, is_ascii, plain_text, refuse
 from skyfold.tables.names import no_such_column, normalise
-from skyfold.tables.numbers import looks_like_number, parse_numbers, plain_numbers
+from skyfold.tables.numbers import ends_in_total, looks_like_number, parse_numbers, plain_numbers
 from skyfold.tables.source import Rows, Source
 from skyfold.tables.times import looks_like_time, parse_times, plain_times
 from skyfold.tables.writer import restore
@@ -59,6 +59,10 @@ class Table:
             numbers = np.where(np.isfinite(numbers), numbers, np.nan)
             if not blank_ok:
                 refuse(np.isnan(numbers), "is not a finite number")
+            if ends_in_total(numbers):
+                raise CellError(
+                    len(self) - 1, "is the sum of those above; delete the row of totals"
+                )
         return numbers
 
     def times(self, name: str, *, blank_ok: bool = False) -> NDArray[np.float64]:
