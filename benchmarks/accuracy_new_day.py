@@ -1,5 +1,7 @@
 """Each real day of birds in turn as the test set: the fully nested score, beside the cross-fitted.
 
+Then the cross-fitted score with random halves of the columns, to show how much it owes to them.
+
 python -m benchmarks.accuracy_new_day
 """
 
@@ -10,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import BIRDS, Run
+from skyfold import Model
 from skyfold.learn.metrics import score
 
 
@@ -33,6 +36,15 @@ def main(folder: Path) -> None:
     for name, predicted in (("each day as the test set", nested), ("cross-fitted", cross_fitted)):
         scores = score(y, predicted.to_numpy(), list(nested.columns), np.asarray(days))
         print(f"{name}: macro mAP {scores['map']}, log loss {scores['log_loss']['value']:.3f}")
+
+    columns = list(Model(whole.results / "model").description.columns)
+    features = sorted(set(columns) - set(BIRDS["position"].values()))
+    for seed in range(4):
+        half = np.random.default_rng(seed).permutation(features)[::2].tolist()
+        task = {**whole.task, "ignore": [*BIRDS["ignore"], *half]}
+        run = Run(folder / f"half{seed}", task)
+        run.skyfold("ensemble")
+        print(f"half of the columns: macro mAP {run.metrics['headline']['value']:.3f}")
 
 
 if __name__ == "__main__":
