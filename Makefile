@@ -6,7 +6,9 @@ BIN := .venv/bin
 run: .venv/.installed
 	$(BIN)/skyfold run
 
+# The tests start Python hundreds of times, also where it is told not to keep bytecode.
 test: .venv/.dev-installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 test-system: .venv/.dev-installed

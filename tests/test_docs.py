@@ -4,10 +4,12 @@ import re
 import shlex
 import shutil
 
+import pandas as pd
 import pytest
 import yaml
 from projects import ROOT, Project
 
+from skyfold import InputError, Model
 from skyfold.demo.storms import write_grey_storms
 from skyfold.workflow.config import load_config
 
@@ -65,10 +67,15 @@ def test_the_contributors_page_adds_a_feature_set_and_a_model(tmp_path):
 
     write_grey_storms(tmp_path / "data", storms=2, frames_per_storm=6)
     task = {"layout": "nasa", "data": "data", "features": ["coldest"], "use": ["nearest"]}
+    task["models"] = {"nearest": {"neighbours": 1}}
     project = Project(tmp_path, {"PYTHONPATH": str(tmp_path / "src")}).configure(task)
     project.run("submit")
     assert list(project.metrics["schemes"]["storm"]["models"]) == ["nearest"]
     assert "coldest_kelvin" in (project.results / "model" / "model.json").read_text()
+    winds = pd.read_csv(tmp_path / "data" / "training_set_labels.csv")["Wind Speed"]
+    assert pd.read_csv(project.results / "submission.csv")["wind_speed"].isin(winds).all()
+    with pytest.raises(InputError, match="unknown kind of model 'nearest'"):
+        Model(project.results / "model")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,4 +9,4 @@ def missing_nets() -> str | None:
     """What to install, if networks cannot run."""
     if all(map(find_spec, _NETS)):
         return None
-    return "networks need PyTorch; in a checkout of Skyfold, run: pip install '.[nets]'"
+    return "networks need PyTorch; run pip install 'PATH[nets]' on Skyfold's checkout or wheel"

@@ -85,6 +85,19 @@ def test_a_continued_storm_has_its_history_and_later_frames_change_nothing(storm
     assert any("training has too" in note for note in storms.metrics["notes"])
 
 
+def test_a_continued_storm_and_an_unusual_cadence_are_noted(storms):
+    listing = pd.read_csv(storms.folder / "test_set_features.csv")
+    assert (
+        "continue the training storm(s) tr2"
+        in storms.model.predict(listing, storms.folder).attrs["notes"][1]
+    )
+    listing["Relative Time"] //= 60
+    notes = storms.model.predict(listing[3:], storms.folder).attrs["notes"]
+    assert len(notes) == 2 and "180 s apart, against 10,800 s in training" in notes[1]
+    with pytest.raises(skyfold.InputError, match="the images' folder"):
+        storms.model.predict(listing)
+
+
 def test_a_lone_frame_has_a_category_and_an_interval_and_noise_is_flagged(storms, tmp_path):
     frame = shutil.copy(next((storms.folder / "train").glob("*_004.jpg")), tmp_path / "seen.jpg")
     noise = np.random.default_rng(0).integers(256, size=(366, 366), dtype=np.uint8)
@@ -136,6 +149,12 @@ def test_table_rows_and_what_is_unusual_in_them(plants):
     assert plants.model.predict(rows)["unusual_features"].tolist() == ["", "light", "soil", "water"]
 
 
+def test_a_time_that_the_model_does_not_use_may_be_absent_or_ambiguous(plants):
+    row = pd.read_csv(plants.folder / "test.csv")[:1]
+    for changed in (row.drop(columns="seen"), row.assign(seen="03.11.2023")):
+        assert plants.model.predict(changed).equals(plants.model.predict(row))
+
+
 def test_a_model_holds_no_file_that_runs_code(plants, storms, birds):
     for project in (plants, storms, birds):
         files = [path for path in (project.folder / "moved").rglob("[!.]*") if path.is_file()]
@@ -146,7 +165,8 @@ def test_mistakes(plants):
     test = plants.folder / "test.csv"
     for words, expected in (
         ([plants.folder, test, "-o", "x.csv"], "not a saved model"),
-        ([plants.folder / "moved", test, "-o", test], "is one of the inputs"),
+        ([plants.folder / "moved", test, "-o", test], "holds other data"),
+        ([plants.folder / "moved", test, "-o", test.with_name("train.csv")], "holds other data"),
         ([plants.folder / "moved", test, test, "-o", "x.csv"], "in the input twice"),
         ([plants.folder / "moved", test, "-o", "x.xlsx"], "name a .csv or .parquet"),
         ([plants.folder / "moved", "nowhere.csv", "-o", "x.csv"], "no such file"),

@@ -50,3 +50,10 @@ def test_test_labels_change_the_test_score_and_no_prediction(tmp_path):
     assert project.metrics["test"]["rmse"]["value"] > 3 * score
     project.run("features", "oof", "calibrate", "ensemble", "submit", "--force")
     assert project.submission == submission
+
+
+def test_a_column_that_gives_the_target_away_gets_a_remark(tmp_path):
+    task = plant_task(tmp_path, "size", test=None, schemes=["day"], **MODELS)
+    train = pd.read_csv(tmp_path / "train.csv")
+    train.assign(pot="for " + train["size"]).to_csv(tmp_path / "train.csv", index=False)
+    assert "almost perfect" in Project(tmp_path).configure(task).run("ensemble").stdout

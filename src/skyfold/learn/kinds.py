@@ -7,7 +7,7 @@ class Kind(NamedTuple):
     learner: str
     """The class, as `module:name`, so that only the library in use is imported."""
     settings: str
-    """The settings of `ModelSpec` that are particular to this kind."""
+    """Its own settings: fields of `ModelSpec`, or any other name, for `ModelSpec.setting`."""
     seconds_per_cell: float
     """A rough cost of one fit per row, column, output and tree; it only sizes jobs.
 

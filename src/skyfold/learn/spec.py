@@ -1,10 +1,17 @@
 """The settings of one model."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
-from skyfold.learn.kinds import ALL_KINDS
+from skyfold.learn.kinds import ALL_KINDS, PARTICULAR
 from skyfold.settings import Settings, unknown
 
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -22,6 +29,8 @@ class Augmentation(Settings):
 
 
 class ModelSpec(Settings):
+    model_config = ConfigDict(extra="allow")
+
     kind: str
     features: Annotated[list[str], Field(min_length=1)] | None = None
     columns: Annotated[list[str], Field(min_length=1)] | None = None
@@ -72,6 +81,16 @@ class ModelSpec(Settings):
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is listed twice")
         return self
+
+    @classmethod
+    def keys_for(cls, values: dict[str, Any]) -> list[str]:
+        if not (kind := ALL_KINDS.get(str(values.get("kind")))):
+            return [*values, *cls.model_fields]
+        return [*kind.settings.split(), *(key for key in cls.model_fields if key not in PARTICULAR)]
+
+    def setting(self, name: str, default: Any) -> Any:
+        """One that the kind names in `KINDS`, but that has no field here."""
+        return (self.model_extra or {}).get(name, default)
 
 
 FOR_CLASSES = ("balance", "class_weights", "rarity", "resample", "augment", "pseudo_label")

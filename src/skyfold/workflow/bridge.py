@@ -79,7 +79,7 @@ class Bridge:
         def command(wildcards: Any) -> list[str]:
             task, job = self._job(rule, wildcards)
             script = PROJECT / "scripts" / f"{rule}.py"
-            return [*self.plan.starter.interpreter(), str(script), str(task.folder), job.id]
+            return [*self.plan.starter.interpreter(job), str(script), str(task.folder), job.id]
 
         return command
 

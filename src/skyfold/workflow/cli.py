@@ -5,7 +5,7 @@ import gc
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,7 @@ from skyfold.workflow.commands.init import init
 from skyfold.workflow.commands.predict import predict
 from skyfold.workflow.commands.run import run
 from skyfold.workflow.commands.score import score
+from skyfold.workflow.project import PROJECT
 
 app = typer.Typer(
     help="From cyclone images, radar tracks or a table to a score that holds on new data.",
@@ -26,8 +27,20 @@ app = typer.Typer(
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"skyfold {version('skyfold')}, with its Snakefile and config/ in {PROJECT}")
+        raise typer.Exit
+
+
 @app.callback()
-def _collect_garbage_rarely() -> None:
+def _start(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and files.")
+    ] = False,
+) -> None:
     # Searching the libraries' objects, as they load and at exit, takes a third of a short command.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)

@@ -8,10 +8,11 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.learn.metrics import CONFIDENCE, paired_difference
+from skyfold.settings import some
 from skyfold.workflow.files import read_json
 from skyfold.workflow.wording import METRIC_NAMES, SCHEME_NAMES, estimate
 
-_SECTIONS = ("config", "inputs", "libraries", "code")
+_SECTIONS = ("config", "inputs", "libraries")
 
 
 def last_pairs(results: Path) -> list[list[Path]]:
@@ -37,6 +38,9 @@ def compare_runs(first: Path, second: Path) -> Iterator[str]:
     yield f"A: {first}\nB: {second}"
     before, after = (read_json(run / "manifest.json") for run in (first, second))
     changes = [line for key in _SECTIONS for line in _changes(key, before[key], after[key])]
+    code = before["code"], after["code"]
+    if modules := sorted({name for name, _ in code[0].items() ^ code[1].items()}):
+        changes.append(f"  code: {len(modules)} module(s) differ: {some(modules)}")
     yield from changes or ["No setting differs."]
 
     metrics = [read_json(run / "metrics.json") for run in (first, second)]
@@ -58,7 +62,7 @@ def _changes(key: str, before: Any, after: Any) -> Iterator[str]:
             yield f"  {key}: only in B"
         elif after is None and isinstance(before, dict):
             yield f"  {key}: only in A"
-        elif key.startswith(("code", "inputs")) and not key.endswith(".rows"):
+        elif key.startswith("inputs") and not key.endswith(".rows"):
             yield f"  {key}: differs"
         else:
             yield f"  {key}: {before} -> {after}"

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from skyfold.errors import InputError
-from skyfold.settings import Settings, explain
+from skyfold.settings import Settings, explain, unknown
 from skyfold.workflow.deployment import Deployment
 from skyfold.workflow.project import PROJECT
 
@@ -191,8 +191,13 @@ def load_config(raw: Mapping[str, Any], assignments: Sequence[str] = ()) -> Conf
     """Check a config, after `a.b=3` assignments. With no tasks of its own it gets the demo's."""
     if "tasks" not in raw:
         raw = merged(read_yaml(PROJECT / "config" / "config.yaml"), raw)
+    changed = reduce(merged, map(_parse_assignment, assignments), dict(raw))
+    if isinstance(known := raw["tasks"], dict) and isinstance(changed["tasks"], dict):
+        for name, task in changed["tasks"].items():
+            if name not in known and isinstance(task, dict) and "layout" not in task:
+                raise InputError(f"--set: {unknown('task', name, known)}")
     try:
-        return Config.model_validate(reduce(merged, map(_parse_assignment, assignments), raw))
+        return Config.model_validate(changed)
     except ValidationError as error:
         raise explain(error) from None
 

@@ -6,6 +6,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
 from skyfold.cyclone.scale import category
 from skyfold.errors import InputError
@@ -13,6 +14,7 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.member import Member
 from skyfold.learn.novelty import unusual_features
 from skyfold.learn.stacking import apply_head, head_bounds
+from skyfold.settings import explain
 from skyfold.tables import normalise
 from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.model_folder import read_model
@@ -31,6 +33,8 @@ class FittedModel:
             self.members = {name: [*map(Member.load, seeds)] for name, seeds in members.items()}
         except (JSONDecodeError, BadZipFile, FileNotFoundError, KeyError) as error:
             raise InputError(f"{folder}: the saved model is damaged ({error})") from error
+        except ValidationError as error:
+            raise InputError(f"{folder}: needs code that is not here ({explain(error)})") from None
         self.description = self.about.description
 
     def outputs(self, table: pd.DataFrame, rows: pd.DataFrame | None = None) -> Array:

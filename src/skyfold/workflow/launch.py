@@ -71,6 +71,8 @@ def _split_words(words: Sequence[str], plan: Plan) -> tuple[list[str], list[str]
             names.append(word)
         elif word in ("--touch", "-t"):
             raise InputError(f"{word} has no effect here: receipts decide what is due, not times")
+        elif word.partition("=")[0] in ("--config", "-C", "--configfiles"):
+            raise InputError(f"{word}: give a file with --configfile, and a value with --set")
         elif options or word.startswith("-"):
             options += word.split("=", 1) if word.startswith("--profile=") else [word]
         elif os.sep in word:

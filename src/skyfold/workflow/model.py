@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from skyfold.context import Context
-from skyfold.workflow.feature_sets import FEATURE_SETS
 from skyfold.workflow.feature_tables import split_sets, with_context
 from skyfold.workflow.fitted_model import FittedModel
 from skyfold.workflow.model_folder import EARLIER, WEATHER
@@ -49,12 +48,10 @@ class Model(FittedModel):
         """The feature table of these inputs, and where and when its rows are."""
         notes = ["The model was trained on simulated data."] * self.description.simulated
         rows, own = measure_inputs(inputs, self.about, progress)
-        looks_back = any(FEATURE_SETS[name].looks_back for name in self.about.context)
-        if looks_back and (untimed := rows["untimed"].sum()):
-            notes.append(
-                f"{untimed} frame(s) are in no table with a storm and a time, so each was "
-                "estimated alone, which is less accurate."
-            )
+        if self._earlier:
+            from skyfold.workflow.layouts.new_frames import history_notes
+
+            notes += history_notes(rows, self._earlier[0])
         weather = self._weather(knmi, open_meteo, rows, notes)
         table = with_context(
             rows,

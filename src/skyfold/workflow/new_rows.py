@@ -1,5 +1,6 @@
 """The own features of the images, tracks or rows that a saved model is asked about."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -26,6 +27,12 @@ _FRAMES_WORTH_PROCESSES = 500
 
 
 def measure_inputs(inputs: Sequence[Input], about: About, progress: bool) -> Part:
+    if (
+        about.description.has_images
+        and inputs
+        and all(isinstance(each, pd.DataFrame) for each in inputs)
+    ):
+        raise InputError("give the images' folder too, as in predict(table, 'images')")
     with _as_files(inputs) as paths:
         if about.description.has_images:
             rows, own = _concatenated(*_frames(paths, about), progress)
@@ -80,9 +87,10 @@ def _tables(paths: list[Path], about: About) -> Iterator[Part]:
     if about.description.layout == "table":
         from skyfold.workflow.layouts.table import typed_rows
 
+        needs_time = bool(about.context or about.consensus or about.head["usual_mix"])
         for path in paths:
             for table in iter_table(path, [about.description.id], _ROWS_AT_ONCE):
-                rows, features = typed_rows(table, about.description)
+                rows, features = typed_rows(table, about.description, needs_time)
                 yield rows, split_sets(features)
         return
 
@@ -107,11 +115,18 @@ def _as_files(inputs: Sequence[Input]) -> Iterator[list[Path]]:
             if isinstance(each, pd.DataFrame):
                 paths.append(Path(folder, f"DataFrame {number + 1}.parquet"))
                 each.to_parquet(paths[-1], compression=None)
+            elif not isinstance(each, str | PathLike):
+                raise InputError(f"give paths or DataFrames, not a {type(each).__name__}")
             elif Path(each).exists():
                 paths.append(Path(each))
             else:
                 raise InputError(f"{each}: no such file or folder")
-        yield paths
+        try:
+            yield paths
+        except InputError as error:
+            raise InputError(
+                re.sub(rf"{re.escape(folder)}.(DataFrame \d+)\.parquet", r"\1", str(error))
+            ) from None
 
 
 def _concatenated(parts: Iterable[Part], total: int | None, progress: bool) -> Part:

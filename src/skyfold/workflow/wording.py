@@ -15,7 +15,7 @@ def number(value: float | None, metric: str = "") -> str:
     if value is None:
         return "undefined"
     if metric == "map":
-        return f"{value:.3f}"
+        return f"{value:z.3f}"
     if abs(value) >= 100:
         return f"{value:,.0f}"
     return f"{value:#.3g}"

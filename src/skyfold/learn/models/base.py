@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
 from skyfold.learn.spec import ModelSpec
 
@@ -45,6 +46,9 @@ class Learner(ABC):
         """One column of probabilities per class, or one column of numbers."""
 
     def save(self, folder: Path) -> None:
+        if not self.arrays:
+            name = type(self).__name__
+            raise InputError(f"{name} keeps nothing in `arrays`, so it needs its own save and load")
         np.savez(folder / "learner.npz", allow_pickle=False, **self.arrays)
 
     def load(self, folder: Path) -> None:

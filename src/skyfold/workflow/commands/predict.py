@@ -26,10 +26,8 @@ def predict(
         output.exists() and not output.is_file()
     ):
         raise InputError(f"{output}: name a .csv or .parquet file to write")
-    given = map(Path.resolve, [*inputs, *(knmi or ()), *(open_meteo or ())])
-    # A table of storms and times is also read without being named.
-    if output.resolve() in given or (output.exists() and output.stem.endswith("_set_features")):
-        raise InputError(f"{output}: is one of the inputs; name another file to write")
+    if output.exists() and output.stat().st_size and not _holds_predictions(output):
+        raise InputError(f"{output}: holds other data than predictions; name another file to write")
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
     _import_boosters(model)
     predictions = Model(model).predict(*inputs, progress=sys.stderr.isatty(), **weather)
@@ -42,6 +40,15 @@ def predict(
     print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
     for note in predictions.attrs["notes"]:
         print(note)
+
+
+def _holds_predictions(path: Path) -> bool:
+    from skyfold.tables import iter_table
+
+    try:
+        return bool(next(iter_table(path, ["unusual", "unusual_features"], 1)))
+    except InputError:
+        return False
 
 
 def _import_boosters(model: Path) -> None:

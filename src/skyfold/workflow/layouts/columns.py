@@ -57,7 +57,7 @@ def choose_columns(train: Table, taken: list[str]) -> tuple[dict[str, Any], list
 def read_column(table: Table, name: str, reading: str | float) -> Any:
     if not table.has(name):
         cause = f"has no column '{name}', which is a feature in training"
-        raise InputError(f"{table.path}: {cause}; add it here, or list it under 'ignore'")
+        raise InputError(f"{table.path}: {cause}; add it here, or train with it under 'ignore'")
     if not isinstance(reading, str):
         return (table.numbers(name) - reading).astype(np.float32)
     text = table.text(name, blank_ok=True)

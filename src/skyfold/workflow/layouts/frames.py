@@ -56,9 +56,7 @@ def frame_rows(table: Table, layout: str) -> pd.DataFrame:
     if layout == "nasa":
         storms, times = table.text("storm_id"), table.numbers("relative_time", blank_ok=False)
         rows = pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})
-        if (
-            step := rows.sort_values("time").groupby("storm")["time"].diff().median()
-        ) < _LEAST_STEP:
+        if (step := typical_step(rows)) < _LEAST_STEP:
             cause = (
                 f"a storm's frames are typically {step:g} apart; relative_time must be in seconds"
             )
@@ -70,6 +68,11 @@ def frame_rows(table: Table, layout: str) -> pd.DataFrame:
         cause = f"'{ids[position]}' does not give a storm and a time, as {example} does"
         raise table.error(position, cause)
     return rows
+
+
+def typical_step(rows: pd.DataFrame) -> float:
+    """The time between a storm's frames; NaN if no storm has two."""
+    return float(rows.sort_values("time").groupby("storm")["time"].diff().median())
 
 
 def storm_and_time(names: pd.Series) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """Which frames a prediction is asked for, and their storms and times where those are known."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 from skyfold.errors import InputError
+from skyfold.settings import some
 from skyfold.tables import read_table
 from skyfold.workflow.inventory import stamp
 from skyfold.workflow.layouts.frames import (
@@ -15,8 +17,11 @@ from skyfold.workflow.layouts.frames import (
     index_images,
     locate_images,
     storm_and_time,
+    typical_step,
 )
 from skyfold.workflow.layouts.staging import tables_named
+
+_UNUSUAL_FACTOR = 20
 
 
 def list_frames(inputs: list[Path], layout: str) -> pd.DataFrame:
@@ -47,6 +52,24 @@ def list_frames(inputs: list[Path], layout: str) -> pd.DataFrame:
             "untimed": untimed,
         }
     )
+
+
+def history_notes(frames: pd.DataFrame, training: pd.DataFrame) -> Iterator[str]:
+    """Where the frames' history may not be what was meant."""
+    if untimed := frames["untimed"].sum():
+        yield (
+            f"{untimed} frame(s) are in no table with a storm and a time, so each was "
+            "estimated alone, which is less accurate."
+        )
+    if shared := sorted(set(frames["storm"].unique()) & set(training["storm"].unique())):
+        yield f"Frames continue the training storm(s) {some(shared)}. A new storm needs a new id."
+    if len(frames) > 1:
+        step, usual = typical_step(frames), typical_step(training)
+        if step > _UNUSUAL_FACTOR * usual or usual > _UNUSUAL_FACTOR * step:
+            yield (
+                f"Frames are typically {step:,.0f} s apart, against {usual:,.0f} s in training. "
+                "Is relative_time in seconds?"
+            )
 
 
 def _listed(path: Path, layout: str, folders: list[Path], files: list[Path]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The `table` layout: the user's own features."""
 
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,14 @@ def read(source: dict[str, Any], staging: Staging) -> Dataset:
     return Dataset(description, splits, facts, notes)
 
 
-def typed_rows(table: Table, description: Description) -> tuple[pd.DataFrame, pd.DataFrame]:
+def typed_rows(
+    table: Table, description: Description, needs_time: bool = True
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Where and when each row is, and its features, typed as in training."""
     rows = pd.DataFrame({"id": unique_ids(table, description.id)})
     if description.time:
-        rows["time"] = table.times(description.time)
+        with nullcontext() if needs_time else suppress(InputError):
+            rows["time"] = table.times(description.time)
     for axis, name in (description.position or {}).items():
         rows[axis] = table.numbers(name)
         for position in np.flatnonzero(rows[axis].abs() > {"lon": 360, "lat": 90}[axis])[:1]:

@@ -107,10 +107,11 @@ def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
             possible = [each for each in kind.reads if not lacking(each, inventory.facts)]
             sets = [each for each in sets or () if each in kind.reads] or possible or ["pixels"]
         spec = {"kind": name, **spec}
-        foreign = PARTICULAR - set(kind.settings.split()) if kind else set()
+        own = kind.settings.split() if kind else []
+        foreign = PARTICULAR - set(own) if kind else set()
         # `scale` also serves the ridge under a model with a trend.
         for key in (foreign - {"scale"}) & {key for key in spec if spec[key] is not None}:
-            cause = f"'{key}' is not a setting of {spec['kind']}"
+            cause = f"'{key}' is not a setting of {spec['kind']}, which has {', '.join(own)}"
             raise InputError(f"config: {place}.models.{name}: {cause}")
         if spec["kind"] != "constant":
             spec = merged({k: v for k, v in common.items() if k not in foreign}, spec)

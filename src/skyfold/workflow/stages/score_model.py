@@ -59,6 +59,12 @@ def score_model(work: Work) -> None:
         metrics["notes"].append(
             f"Only {count} {headline}s could be held out: too few for any interval to be trusted."
         )
+    value = metrics["headline"]["value"]
+    if description.layout == "table" and (value > 0.995 if classes else value < 0.01 * y.std()):
+        metrics["notes"].append(
+            "The score is almost perfect. If a column is known only after the target, list it "
+            "under 'ignore'; the report shows which ones the models use."
+        )
     if work.settings["lone"]:
         metrics["lone"] = score(y, arrays[f"{headline} lone"], classes, units)
     if description.has_images and (weak := _weakening(rows)).any():

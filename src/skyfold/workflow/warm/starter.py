@@ -14,12 +14,8 @@ from skyfold.workflow.job import Job
 
 _HERE = Path(__file__).parent
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_LIBRARIES = {
-    "pandas": "pandas",
-    "pyarrow": "pyarrow.dataset",
-    "scikit-learn": "sklearn.svm",
-    "torch": "torch._dynamo",
-}
+_ONE_THREAD["JE_ARROW_MALLOC_CONF"] = "background_thread:false"
+_LIBRARIES = {"pandas": "pandas", "pyarrow": "pyarrow.dataset", "scikit-learn": "sklearn.svm"}
 """What jobs import only as they run, by the library in their basis."""
 
 
@@ -31,7 +27,7 @@ class Starter:
     def warm_up(self, due: Iterable[Job]) -> None:
         """Import, in the background, the code that these jobs use."""
         modules = []
-        for job in due:
+        for job in filter(_can_fork, due):
             modules.append(f"skyfold.workflow.stages.{job.rule}")
             for key in job.basis:
                 kind, _, name = key.partition(" ")
@@ -49,9 +45,9 @@ class Starter:
             with suppress(BrokenPipeError):  # If it has died, jobs start cold.
                 self._server.stdin.write(" ".join(modules).encode() + b"\n")
 
-    def interpreter(self) -> list[str]:
+    def interpreter(self, job: Job | None = None) -> list[str]:
         """What to put before a script."""
-        if self._server and self._server.poll() is None:
+        if self._server and self._server.poll() is None and (not job or _can_fork(job)):
             return [sys.executable, "-I", "-S", str(_HERE / "client.py"), self._socket]
         return [sys.executable, "-P"]
 
@@ -69,3 +65,8 @@ class Starter:
             )
         atexit.register(server.communicate)
         return server
+
+
+def _can_fork(job: Job) -> bool:
+    """CUDA does not work in a fork of a process that has so much as looked for a GPU."""
+    return "library torch" not in job.basis
