@@ -6,7 +6,7 @@ from skyfold.workflow.bridge import Bridge
 
 min_version("9.27")
 
-plan = Bridge(config, workflow.is_main_process, workflow.output_settings.dryrun)
+plan = Bridge(config, workflow.is_main_process)
 
 
 wildcard_constraints:
@@ -33,7 +33,7 @@ include: "rules/report.smk"
 
 
 onstart:
-    plan.start()
+    plan.start(workflow)
 
 
 onsuccess:

@@ -29,7 +29,7 @@ class Bridge:
     planned: ClassVar[Plan | None] = None
     """Set by `skyfold run`, which has made the plan before it starts Snakemake."""
 
-    def __init__(self, config: Mapping[str, Any], main_process: bool, dry_run: bool) -> None:
+    def __init__(self, config: Mapping[str, Any], main_process: bool) -> None:
         try:
             self.plan = self.planned or (make_plan if main_process else saved_plan)(
                 load_config(config)
@@ -40,7 +40,7 @@ class Bridge:
             self.request = f"{self.results}/{STATE}/request"
             self.begun = f"{self.results}/{STATE}/begun"
             if main_process:
-                self._signal(warm=not (dry_run or self.planned))
+                self._signal()
         except (InputError, OSError) as error:
             sys.exit(f"error: {error}")
 
@@ -91,7 +91,13 @@ class Bridge:
             for output in job.outputs
         ]
 
-    def start(self) -> None:
+    def start(self, workflow: Any) -> None:
+        if workflow.local_exec:
+            # It is there for a cluster's sake, and its timer holds up the exit for a second.
+            workflow.scheduler.job_rate_limiter = None
+        # These include any that Snakemake's own options force.
+        needed = [job for job in workflow.dag.needrun_jobs() if job.wildcards.get("task")]
+        self.plan.starter.warm_up(self._job(job.name, job.wildcards)[1] for job in needed)
         for task in self.plan.tasks.values():
             task.prune()
 
@@ -103,12 +109,10 @@ class Bridge:
         task, name = self.plan.tasks[wildcards.task], wildcards.get("name")
         return task, task.jobs[f"{rule}/{name}" if name else rule]
 
-    def _signal(self, warm: bool) -> None:
+    def _signal(self) -> None:
         state = self.plan.results / STATE
         tasks = self.plan.tasks.values()
-        if due := [job for task in tasks for job in task.jobs.values() if task.is_due(job)]:
-            if warm:
-                self.plan.starter.warm_up(due)
+        if any(task.is_due(job) for task in tasks for job in task.jobs.values()):
             (state / "request").write_text(uuid.uuid4().hex)
             (state / "begun").touch()
             os.utime(state / "begun", (1, 1))

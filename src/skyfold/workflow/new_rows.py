@@ -23,7 +23,7 @@ Part = tuple[pd.DataFrame, dict[str, pd.DataFrame]]
 Sets = dict[str, dict[str, Any]]
 
 _FRAMES_AT_ONCE, _ROWS_AT_ONCE = 20, 25_000
-_FRAMES_WORTH_PROCESSES = 500
+_FRAMES_WORTH_PROCESSES = {"nasa": 500, "ioai": 150}
 
 
 def measure_inputs(inputs: Sequence[Input], about: About, progress: bool) -> Part:
@@ -66,8 +66,9 @@ def _frames(paths: list[Path], about: About) -> tuple[Iterable[Part], int]:
     # A worker outlives the call, and stays in the folder where it started.
     frames["path"] = [str(Path(path).absolute()) for path in frames["path"]]
     batches = (frames[at : at + _FRAMES_AT_ONCE] for at in range(0, len(frames), _FRAMES_AT_ONCE))
+    few = len(frames) < _FRAMES_WORTH_PROCESSES[about.description.layout]
     # Each process would hold a network of its own, perhaps on one GPU.
-    if len(frames) < _FRAMES_WORTH_PROCESSES or any(FEATURE_SETS[s].network for s in about.sets):
+    if few or any(FEATURE_SETS[s].network for s in about.sets):
         return map(measure, batches), len(frames)
     from joblib import Parallel, delayed
 
