@@ -19,13 +19,8 @@ Steps = tuple[int, ...]
 def fit_blend(method: str, predicted: Array, y: Array, classify: bool) -> State:
     blend: State = {"method": method, "weights": [1 / len(predicted)] * len(predicted)}
     if method == "grid":
-
-        @cache
-        def loss(steps: Steps) -> float:
-            blended = np.tensordot(np.array(steps) / GRID_STEPS, predicted, 1)
-            return headline_score(y, blended, classify) * (-1 if classify else 1)
-
-        blend["weights"] = [steps / GRID_STEPS for steps in _search_grid(loss, len(predicted))]
+        best = _search_grid(_loss(predicted, y, classify), len(predicted))
+        blend["weights"] = [steps / GRID_STEPS for steps in best]
     if method == "rank":
         # Ranks are taken among these stored scores, not within a batch, so one row is enough.
         blend["reference"] = np.quantile(predicted, _LEVELS, axis=1).transpose(1, 2, 0).tolist()
@@ -40,6 +35,19 @@ def apply_blend(blend: State, predicted: Array, classify: bool) -> Array:
     else:
         blended = np.tensordot(blend["weights"], predicted, 1)
     return normalised(blended) if classify else blended
+
+
+def _loss(predicted: Array, y: Array, classify: bool) -> Callable[[Steps], float]:
+    @cache
+    def negative_map(steps: Steps) -> float:
+        return -headline_score(y, np.tensordot(np.array(steps) / GRID_STEPS, predicted, 1), True)
+
+    if classify:
+        return negative_map
+    # A blend's squared error follows from the products of its models' errors.
+    errors = predicted[:, :, 0] - y
+    products = errors @ errors.T
+    return lambda steps: float(np.array(steps) @ products @ steps)
 
 
 def _search_grid(loss: Callable[[Steps], float], n_models: int) -> Steps:
