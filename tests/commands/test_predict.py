@@ -165,7 +165,7 @@ def test_mistakes(plants):
     test = plants.folder / "test.csv"
     for words, expected in (
         ([plants.folder, test, "-o", "x.csv"], "not a saved model"),
-        ([plants.folder / "moved", test, "-o", test], "holds other data"),
+        ([plants.folder / "moved", test, "-o", test], "is one of the inputs"),
         ([plants.folder / "moved", test, "-o", test.with_name("train.csv")], "holds other data"),
         ([plants.folder / "moved", test, test, "-o", "x.csv"], "in the input twice"),
         ([plants.folder / "moved", test, "-o", "x.xlsx"], "name a .csv or .parquet"),

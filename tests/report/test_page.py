@@ -182,8 +182,9 @@ def test_an_edit_to_a_template_makes_the_report_due_and_nothing_else(project, tm
     assert reasons == {"report: write report, because the page's template changed"}
 
 
-def test_snakemake_gathers_the_pages_in_its_own_report(project):
-    project.snakemake("--report", "gathered.zip")
-    with zipfile.ZipFile(project.folder / "gathered.zip") as archive:
+@pytest.mark.parametrize("way", ["run", "snakemake"])
+def test_snakemake_gathers_the_pages_in_its_own_report(project, way):
+    getattr(project, way)("--report", f"{way}.zip")
+    with zipfile.ZipFile(project.folder / f"{way}.zip") as archive:
         pages = [name for name in archive.namelist() if "/data/" in name and name.endswith(".html")]
     assert len(pages) == len(TASKS)

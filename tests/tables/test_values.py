@@ -26,7 +26,6 @@ MOMENT = datetime(2023, 9, 25, 14, 5, tzinfo=UTC).timestamp()
         (["0.7%", "12 %", ""], [0.007, 0.12, NAN]),
         ([" $-   ", " $(1,689.41)"], [0, -1689.41]),
         (["-   €", "47,5 €"], [0, 47.5]),
-        (["3.3 USD", "USD 4"], [3.3, 4]),
         (["141.843,00 €", "-47,5 €", "3"], [141843, -47.5, 3]),
         (["$1,200.50", "-$3", "($4)"], [1200.5, -3, -4]),
     ],
@@ -189,4 +188,4 @@ def test_a_row_of_totals_is_known_by_its_sum_whatever_its_label(column):
     with pytest.raises(InputError, match=r"line 14: .*'78'.* row of totals"):
         column(*range(1, 13), 78).numbers("x")
     assert column(*range(1, 13), 79).numbers("x")[-1] == 79
-    assert column(1, 1, 1, 3).numbers("x")[-1] == 3
+    assert column(*[0, 1] * 10, 10).numbers("x")[-1] == 10

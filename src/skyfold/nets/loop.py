@@ -61,7 +61,8 @@ def fit_network(
             total += loss.detach()
         network.eval()
         line = f"step {steps[-1] + 1} of {course.steps}: loss {total.item() / len(steps):.4f}"
-        losses.append(stopping_loss() if stopping_loss else math.nan)
+        checked = stopping_loss() if stopping_loss else math.nan
+        losses.append(math.inf if math.isnan(checked) else checked)
         if stopping_loss:
             line += f", {losses[-1]:.4f} on the storms for stopping"
             if _passed(losses, 1, course):

@@ -31,7 +31,7 @@ _POINT_PROOF, _COMMA_PROOF = (
     rf"|[1-9]\d{{0,2}}(?:[{other}]\d{{3}}){{2,}})"
     for mark, other in (".,", ",.")
 )
-_CURRENCY = "(?:[$€£¥₹]|usd|eur|gbp|chf)"
+_CURRENCY = "[$€£¥₹]"
 _REWRITES = (
     (rf"^(?:{_CURRENCY}\s*-|-\s*{_CURRENCY})$", "0"),  # The accounting format's zero.
     (rf"\s*{_CURRENCY}\s*|\s*%$", ""),
@@ -103,7 +103,7 @@ def parse_numbers(
 def ends_in_total(numbers: NDArray[np.float64]) -> bool:
     """Whether the last is the sum of enough others, as rounded for display, to be no chance."""
     last, others = numbers[-1], np.nan_to_num(numbers[:-1])
-    stands_out = np.count_nonzero(others) >= 10 and abs(last) > 2 * np.abs(others).max()
+    stands_out = abs(last) > 2 * np.abs(others).max(initial=0) and len(np.unique(others)) >= 10
     return bool(stands_out and np.isclose(others.sum(), last, 1e-3, 0))
 
 

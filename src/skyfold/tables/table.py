@@ -60,9 +60,8 @@ class Table:
             if not blank_ok:
                 refuse(np.isnan(numbers), "is not a finite number")
             if ends_in_total(numbers):
-                raise CellError(
-                    len(self) - 1, "is the sum of those above; delete the row of totals"
-                )
+                cause = "is the sum of those above; delete a row of totals, or move a real one up"
+                raise CellError(len(self) - 1, cause)
         return numbers
 
     def times(self, name: str, *, blank_ok: bool = False) -> NDArray[np.float64]:

@@ -92,8 +92,9 @@ class Bridge:
         ]
 
     def start(self, workflow: Any) -> None:
-        if workflow.local_exec:
-            # It is there for a cluster's sake, and its timer holds up the exit for a second.
+        rate = workflow.scheduling_settings.max_jobs_per_timespan
+        if workflow.local_exec and rate and (rate.max_jobs, rate.timespan) == (100, 1):
+            # This default is for a cluster's sake, and its timer holds up the exit for a second.
             workflow.scheduler.job_rate_limiter = None
         # These include any that Snakemake's own options force.
         needed = [job for job in workflow.dag.needrun_jobs() if job.wildcards.get("task")]

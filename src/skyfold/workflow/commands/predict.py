@@ -26,6 +26,8 @@ def predict(
         output.exists() and not output.is_file()
     ):
         raise InputError(f"{output}: name a .csv or .parquet file to write")
+    if output.resolve() in map(Path.resolve, inputs):
+        raise InputError(f"{output}: is one of the inputs; name another file to write")
     if output.exists() and output.stat().st_size and not _holds_predictions(output):
         raise InputError(f"{output}: holds other data than predictions; name another file to write")
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
