@@ -8,6 +8,8 @@ import pandas as pd
 from benchmarks import floors
 from benchmarks.harness import BIRDS, CORES, REAL_DATA, ROOT, Run, command, seconds, show
 from skyfold import Model
+from skyfold.workflow.files import remove
+from skyfold.workflow.job import RECEIPTS
 from skyfold.workflow.planning.task_plan import STAGES
 
 
@@ -21,7 +23,10 @@ def demo(folder: Path) -> None:
         if stage not in ("explain", "curtail", "label"):
             ours = command(folder, "skyfold", "run", stage, "--force")
             show(f"{stage} again, skyfold", ours, "an empty Snakefile", start_up)
-            theirs = command(folder, "snakemake", stage, *plain, "--forcerun", *rules)
+            for rule in rules:
+                for receipts in folder.glob(f"results/*/{RECEIPTS}/{rule}*"):
+                    remove(receipts)
+            theirs = command(folder, "snakemake", stage, *plain)
             show(f"{stage} again, snakemake", theirs, "an empty Snakefile", start_up)
 
     pandas = floors.importing("pandas")
