@@ -103,7 +103,7 @@ def parse_numbers(
 def ends_in_total(numbers: NDArray[np.float64]) -> bool:
     """Whether the last is the sum of enough others, as rounded for display, to be no chance."""
     last, others = numbers[-1], np.nan_to_num(numbers[:-1])
-    stands_out = abs(last) > 2 * np.abs(others).max(initial=0) and len(np.unique(others)) >= 10
+    stands_out = abs(last) / 2 > np.abs(others).max(initial=0) and len(np.unique(others)) >= 10
     return bool(stands_out and np.isclose(others.sum(), last, 1e-3, 0))
 
 
