@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +14,12 @@ from skyfold.radar.motion import Motion
 
 POINTS = [(6.8, 53.4, 10, -20), (6.801, 53.401, 12, -21), (6.802, 53.402, 15, -25.5)]
 LINE, TIMES = hex_line(POINTS), "[0.0, 1.5, 3.0]"
+
+
+def packed(points, order="<", kind=0xE0000002, srid=(4326,)):
+    """Hex that Shapely would not write."""
+    header = struct.pack(f"{order}B{2 + len(srid)}I", order == "<", kind, *srid, len(points))
+    return (header + np.array(points, f"{order}f8").tobytes()).hex()
 
 
 def coordinates(tracks):
@@ -42,6 +50,18 @@ def test_reads_what_shapely_writes(lines):
     tracks = decode_tracks(raw_table(written, [str([*range(len(p))]) for p, _ in lines]))
     assert tracks.points.counts.tolist() == [len(points) for points, _ in lines]
     np.testing.assert_array_equal(coordinates(tracks), np.vstack([points for points, _ in lines]))
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize(
+    ("kind", "srid"), [(0xE0000002, [4326]), (0xC0000002, []), (3002, []), (0x20000BBA, [4326])]
+)
+def test_lines_of_one_point_among_others(order, kind, srid):
+    lines = [POINTS[:1], POINTS, POINTS[1:2], POINTS[2:], POINTS[:2], POINTS[:1]]
+    written = [packed(points, order, kind, srid) for points in lines]
+    tracks = decode_tracks(raw_table(written, [str([*range(len(p))]) for p in lines]))
+    assert tracks.points.counts.tolist() == [1, 3, 1, 1, 2, 1]
+    np.testing.assert_array_equal(coordinates(tracks), np.vstack(lines))
 
 
 @pytest.mark.parametrize("line", [LINE.lower(), "\\x" + LINE.lower(), "0x" + LINE, f" {LINE}\n"])
@@ -76,7 +96,18 @@ def test_spellings_of_seconds(times):
         (LINE[:-2] + "ZZ", TIMES, "hexadecimal"),
         ("0102", TIMES, "too short"),
         ("07" + LINE[2:], TIMES, "not EWKB"),
-        (LINE[:-16], TIMES, "declares 3 points"),
+        (LINE[:-16], TIMES, "cut short.* 101 bytes"),
+        (LINE[:-128], "[0]", "cut short"),
+        (LINE[:18] + "FFFFFFFF" + LINE[26:], TIMES, "cut short"),
+        (LINE + "0000", TIMES, "2 bytes after its last point"),
+        (LINE + LINE[-64:], TIMES, "32 bytes after its last point"),
+        (hex_line(POINTS, include_srid=False) + "00" * 4, TIMES, "4 bytes after its last point"),
+        (packed(POINTS[:1]) + "00", "[0]", "damaged"),
+        (packed(POINTS[:1], srid=[28992]), "[0]", "SRID 28992"),
+        (packed(POINTS, srid=[0]), TIMES, "SRID 0"),
+        (packed(POINTS, kind=3008, srid=[]), TIMES, "not a LineString"),
+        (packed([(1, 2, 3)] * 3, kind=2002, srid=[]), TIMES, "lacks Z"),
+        (packed([(np.nan, 53, 0, 0)] * 3), TIMES, "longitude nan"),
         (LINE[:18] + "00000000", "[]", "no points"),
         (hex_line(POINTS, output_dimension=3), TIMES, "lacks Z"),
         (shapely.Point(1, 2).wkb_hex, TIMES, "not a LineString"),
@@ -106,6 +137,19 @@ def test_a_fault_deep_in_a_shard():
 def test_refuses_too_many_points():
     with pytest.raises(TrackError, match="limit is 100,000"):
         flight(np.arange(100_001), 0, 0)
+
+
+def test_too_many_points_are_refused_before_decoding(monkeypatch):
+    assert flight(np.arange(100_000), 0, 0).points.counts.tolist() == [100_000]
+    monkeypatch.delattr(shapely, "from_wkb")
+    with pytest.raises(TrackError, match="100,001 points") as caught:
+        decode_tracks(raw_table([LINE, packed(np.zeros((100_001, 4)))], [TIMES] * 2))
+    assert caught.value.position == 1
+
+
+def test_deeply_nested_collections_do_not_crash():
+    with pytest.raises(TrackError, match="not a LineString"):
+        decode_tracks(raw_table(["010700000001000000" * 200_000 + LINE], [TIMES]))
 
 
 def test_no_tracks():

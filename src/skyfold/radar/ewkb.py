@@ -1,12 +1,14 @@
-"""Decode hex EWKB lines and their lists of seconds, all tracks at once."""
+"""Decode hex EWKB lines with Shapely, many tracks at once."""
 
 import binascii
+import struct
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapely
 from numpy.typing import NDArray
 
 from skyfold.radar.segments import Flags, Floats, Integers, offsets_of
@@ -23,13 +25,17 @@ LIMITS = {"longitude": 180.0, "latitude": 90.0, "altitude": 100_000.0, "RCS": 1_
 """The largest possible magnitude of each coordinate, in the order in which they are stored."""
 
 WGS84 = 4326
-SRID_FLAG = 0x20000000
-LINE_ZM = (0xC0000002, 3002)  # as EWKB and as ISO WKB spell it
-LINE_WITHOUT_Z_OR_M = (2, 0x80000002, 0x40000002, 1002, 2002)
 POINT_BYTES = 32
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+HEADER_BYTES, SRID_BYTES = 9, 4
+LINE_STARTS = frozenset(
+    struct.pack(layout, byte_order, kind | srid_flag)
+    for byte_order, layout in enumerate([">BI", "<BI"])
+    for kind in (2, 0x80000002, 0x40000002, 0xC0000002, 1002, 2002, 3002)
+    for srid_flag in (0, 0x20000000)
+)
+"""The first five bytes of any LineString: plain, Z, M or ZM, as EWKB or as ISO WKB."""
 
-Bytes = NDArray[np.uint8]
+NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def decode_tracks(raw: pd.DataFrame) -> Tracks:
@@ -55,7 +61,7 @@ def decode_tracks(raw: pd.DataFrame) -> Tracks:
 
 
 def _decode(lines: pa.Array, times: pa.Array) -> tuple[Integers, list[Floats]]:
-    offsets, coordinates = _decode_lines(*_unhex(lines))
+    offsets, coordinates = _decode_lines(_unhex(lines))
     for (name, limit), values in zip(LIMITS.items(), coordinates, strict=True):
         _check_coordinate(name, limit, values, offsets)
     return offsets, [*coordinates, _decode_seconds(times, offsets)]
@@ -77,69 +83,79 @@ def _text(raw: pd.DataFrame, name: str) -> pa.ChunkedArray:
     return text
 
 
-def _contents(array: pa.Array) -> tuple[Bytes, Integers]:
-    """The bytes of a large string or binary array end to end, and where each item starts."""
-    _, offset_buffer, content = array.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64, len(array) + 1, array.offset * 8)
-    return np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
-
-
-def _unhex(text: pa.LargeStringArray) -> tuple[Bytes, Integers]:
-    def convert(digits: Bytes, offsets: Integers) -> tuple[Bytes, Integers]:
-        if (offsets % 2).any():
-            raise binascii.Error
-        return np.frombuffer(binascii.unhexlify(digits.data), np.uint8), offsets // 2
-
+def _unhex(text: pa.LargeStringArray) -> list[bytes]:
+    """Shapely reads hex too, but several times slower than bytes."""
     try:
-        return convert(*_contents(text))
+        return [binascii.unhexlify(line) for line in text.cast(pa.large_binary()).to_pylist()]
     except binascii.Error:
         text = pc.replace_substring_regex(pc.ascii_trim_whitespace(text), r"^(\\+|0)[xX]", "")
     is_hex = pc.match_substring_regex(text, "^([0-9a-fA-F]{2})+$")
     _refuse(~np.asarray(is_hex), "trajectory is not whole bytes of hexadecimal EWKB")
-    return convert(*_contents(text))
+    return [binascii.unhexlify(line) for line in text.to_pylist()]
 
 
-def _decode_lines(content: Bytes, bounds: Integers) -> tuple[Integers, Floats]:
+def _decode_lines(wkb: list[bytes]) -> tuple[Integers, Floats]:
     """The offsets of the lines' points, and one row for each of the four coordinates."""
-    starts, sizes = bounds[:-1], np.diff(bounds)
-    _refuse(sizes < 9, "trajectory is too short to be EWKB")
-    _refuse(content[starts] > 1, "trajectory is not EWKB: it must start with 00 or 01")
-    big_endian = content[starts] == 0
+    sizes = np.fromiter(map(len, wkb), np.int64)
+    _check_before_decoding(wkb, sizes)
+    # GEOS refuses a line of one point, so it is given that point twice and the copy is dropped.
+    lone, readable = np.zeros(len(wkb), dtype=bool), wkb.copy()
+    for i in np.flatnonzero(sizes // POINT_BYTES == 1):
+        header, point = wkb[i][:-POINT_BYTES], wkb[i][-POINT_BYTES:]
+        count = struct.Struct("<I" if header[0] else ">I")
+        if header.endswith(count.pack(1)):
+            lone[i], readable[i] = True, header[: -count.size] + count.pack(2) + point * 2
+    with np.errstate(invalid="ignore"):  # a NaN coordinate is refused later, by name
+        lines = shapely.from_wkb(readable, on_invalid="ignore")
+    counts = shapely.get_num_points(lines).astype(np.int64) - lone
+    _check_lines(lines, counts, sizes)
+    offsets = offsets_of(counts)
+    points = shapely.get_coordinates(lines, include_z=True, include_m=True)
+    if lone.any():
+        points = np.delete(points, offsets_of(counts + lone)[:-1][lone] + 1, axis=0)
+    return offsets, np.ascontiguousarray(points.T)
 
-    def word(at: Integers) -> Integers:
-        words = content.take(at[:, None] + np.arange(4), mode="clip").view("<u4")[:, 0]
-        return np.where(big_endian, words.byteswap(), words).astype(np.int64)
 
-    kind = word(starts + 1)
-    has_srid = (kind & SRID_FLAG) != 0
-    kind &= ~SRID_FLAG
+def _check_before_decoding(wkb: list[bytes], sizes: Integers) -> None:
+    _refuse(sizes < HEADER_BYTES, "trajectory is too short to be EWKB")
+    # GEOS accepts any first byte, and deeply nested collections crash it, so it only gets lines.
     _refuse(
-        np.isin(kind, LINE_WITHOUT_Z_OR_M),
+        np.array([line[:5] not in LINE_STARTS for line in wkb]),
+        lambda i: (
+            "trajectory is not a LineString ZM"
+            if wkb[i][0] in (0, 1)
+            else "trajectory is not EWKB: it must start with 00 or 01"
+        ),
+    )
+    room = sizes // POINT_BYTES
+    _refuse(
+        room > MAX_POINTS,
+        lambda i: f"trajectory is as long as {room[i]:,} points; the limit is {MAX_POINTS:,}",
+    )
+
+
+def _check_lines(lines: NDArray[np.object_], counts: Integers, sizes: Integers) -> None:
+    _refuse(
+        shapely.is_missing(lines),
+        lambda i: f"trajectory is cut short or damaged: its points do not fit its {sizes[i]} bytes",
+    )
+    _refuse(
+        ~(shapely.has_z(lines) & shapely.has_m(lines)),
         "trajectory lacks Z (altitude) or M (RCS); it must be a LineString ZM",
     )
-    _refuse(~np.isin(kind, LINE_ZM), "trajectory is not a LineString ZM")
-    srid = np.where(has_srid, word(starts + 5), WGS84)
-    _refuse(srid != WGS84, lambda i: f"trajectory has SRID {srid[i]}; it must be {WGS84}")
-    header = np.where(has_srid, 13, 9)
-    counts = word(starts + header - 4)
+    srid = shapely.get_srid(lines)
+    has_srid = srid != 0
     _refuse(
-        sizes != header + counts * POINT_BYTES,
-        lambda i: f"trajectory declares {counts[i]} points, which do not fit its {sizes[i]} bytes",
+        has_srid & (srid != WGS84), lambda i: f"trajectory has SRID {srid[i]}; it must be {WGS84}"
     )
+    # GEOS ignores what follows the last point, and gives SRID 0 also where none is stored.
+    spare = sizes - (HEADER_BYTES + has_srid * SRID_BYTES + counts * POINT_BYTES)
+    _refuse(
+        ~has_srid & (spare == SRID_BYTES),
+        f"trajectory has SRID 0 instead of {WGS84}, or {SRID_BYTES} bytes after its last point",
+    )
+    _refuse(spare != 0, lambda i: f"trajectory has {spare[i]} bytes after its last point")
     _refuse(counts == 0, "trajectory has no points")
-    _refuse(
-        counts > MAX_POINTS,
-        lambda i: f"trajectory has {counts[i]:,} points; the limit is {MAX_POINTS:,}",
-    )
-
-    # Seen as alternating headers and bodies, one `take` joins the bodies into aligned doubles.
-    cuts = np.append(np.column_stack([starts, starts + header]), bounds[-1])
-    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(content)]
-    pieces = pa.Array.from_buffers(pa.large_binary(), len(cuts) - 1, buffers)
-    points = _contents(pieces.take(np.arange(1, len(pieces), 2)))[0].view("<f8").reshape(-1, 4)
-    if big_endian.any():
-        points = np.where(np.repeat(big_endian, counts)[:, None], points.byteswap(), points)
-    return offsets_of(counts), np.ascontiguousarray(points.T)
 
 
 def _check_coordinate(name: str, limit: float, values: Floats, offsets: Integers) -> None:
