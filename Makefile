@@ -26,7 +26,7 @@ lock:
 		--no-header --no-annotate --quiet --output-file envs/lock.txt
 
 schema: .venv/.installed
-	$(BIN)/python -c 'import json; from skyfold.workflow.config import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > config/schema.json
+	$(BIN)/python -c 'import json; from skyfold.config.schema import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > config/schema.json
 
 .venv/.installed: pyproject.toml envs/lock.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

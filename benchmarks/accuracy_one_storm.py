@@ -16,10 +16,10 @@ from benchmarks.harness import REAL_DATA, Run
 from skyfold import cyclone
 from skyfold.demo.drawing import draw_mcidas
 from skyfold.learn.training import TrainingData, train
-from skyfold.workflow.config import Task
-from skyfold.workflow.feature_tables import read_sets
-from skyfold.workflow.inventory import Inventory
-from skyfold.workflow.planning.recipes import resolve
+from skyfold.config.schema import Task
+from skyfold.model.feature_tables import read_sets
+from skyfold.config.inventory import Inventory
+from skyfold.config.recipes import resolve
 
 STRONG_KNOTS = 96
 
@@ -40,7 +40,7 @@ def redraw(folder: Path) -> None:
 
 def transfer_errors(run: Run, recipe: str) -> list[float]:
     inventory = Inventory.load(run.results)
-    inventory.facts.append("one_storm")
+    inventory.traits.append("one_storm")
     task = Task(layout=run.task["layout"], data=run.task["data"], recipe=recipe)
     [spec] = resolve("task", task, inventory).main.specs(blended_only=True)
     table = read_sets(run.results / "features" / "train.parquet", spec.features or ())

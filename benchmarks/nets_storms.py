@@ -18,9 +18,9 @@ from skyfold.cyclone.scale import LOWER_BOUNDS
 from skyfold.cyclone.units import KM_PER_PIXEL
 from skyfold.learn.metrics import headline_score, paired_difference
 from skyfold.nets.grad_cam import heat_maps
-from skyfold.workflow.feature_tables import read_sets
-from skyfold.workflow.fitted_model import FittedModel
-from skyfold.workflow.wording import estimate
+from skyfold.model.feature_tables import read_sets
+from skyfold.model.fitted import FittedModel
+from skyfold.wording import estimate
 
 NEAR_KM = 100
 

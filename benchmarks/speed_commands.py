@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks import floors
 from benchmarks.harness import BIRDS, CORES, REAL_DATA, ROOT, Run, command, seconds, show
 from skyfold import Model
-from skyfold.workflow.files import remove
+from skyfold.files import remove
 from skyfold.workflow.job import RECEIPTS
 from skyfold.workflow.planning.task_plan import STAGES
 

@@ -1,54 +1,141 @@
-rule blend_models:
-    """The cross-fitted ensemble, and the saved model."""
+rule fit_calibrators:
+    """A calibrator per model and fold."""
     input:
-        plan.inputs("blend_models"),
+        checked=data_checked,
+        folds="<task>/folds.parquet",
+        predictions=lambda w: task(w).fits.predictions(),
     output:
-        plan.task + "/oof.parquet",
-        plan.task + "/held_out.npz",
-        directory(plan.task + "/model"),
-    log:
-        plan.log("blend_models"),
-    localrule: True
-    threads: 1
-    resources:
-        **plan.resources("blend_models"),
+        calibrators="<task>/calibrators.json",
     params:
-        command=plan.arguments("blend_models"),
-    shell:
-        "{params.command:q} > {log:q}"
+        fits=lambda w: task(w).fits.of_recipe(),
+        settings=lambda w: {"calibration": task(w).recipe.calibration},
+        code=lambda w: fingerprint("fit_calibrators", *task(w).ensemble.routing_code()),
+    log:
+        "<task>/logs/fit_calibrators.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/fit_calibrators.py"
+
+
+rule blend_models:
+    """The cross-fitted ensemble, and the model to save."""
+    input:
+        checked=data_checked,
+        folds="<task>/folds.parquet",
+        places="<task>/feature_sets/train/place.parquet",
+        calibrators="<task>/calibrators.json",
+        predictions=lambda w: task(w).fits.predictions(),
+        fitted=lambda w: task(w).fits.final_fits(),
+        features=lambda w: task(w).ensemble.features("train"),
+        weather=lambda w: task(w).ensemble.weather(),
+        probe=lambda w: task(w).piece("probe"),
+    output:
+        held_out="<task>/ensemble/held_out.npz",
+        oof="<task>/ensemble/oof.parquet",
+        model=directory("<task>/ensemble/model"),
+    params:
+        fits=lambda w: task(w).fits.of_recipe(),
+        settings=lambda w: {"blend": task(w).ensemble.blending()},
+        model=lambda w: task(w).ensemble.model_info(),
+        data=lambda w: task(w).hashes("probe"),
+        code=lambda w: fingerprint("blend_models", *task(w).ensemble.feature_code()),
+    log:
+        "<task>/logs/blend_models.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/blend_models.py"
+
+
+rule publish_model:
+    """Put the new model in the place of the last good one, only now that it is whole."""
+    input:
+        checked=data_checked,
+        model="<task>/ensemble/model",
+        oof="<task>/ensemble/oof.parquet",
+    output:
+        # `update` keeps Snakemake from deleting these first. After a failure it puts the old ones
+        # back and counts them as current, so the targets also ask for `published`.
+        model=update(directory("<task>/model")),
+        info=update("<task>/model/model.json"),
+        oof=update("<task>/oof.parquet"),
+        published="<task>/.state/published",
+    log:
+        "<task>/logs/publish_model.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/publish_model.py"
+
+
+rule write_submission:
+    """The model applied to the test features."""
+    input:
+        checked=data_checked,
+        model="<task>/ensemble/model",
+        places="<task>/feature_sets/test/place.parquet",
+        features=lambda w: task(w).ensemble.features("test"),
+        order=lambda w: task(w).piece("order.parquet"),
+    output:
+        submission="<task>/submission.csv",
+        predictions="<task>/predictions.csv",
+    params:
+        data=lambda w: task(w).hashes("order.parquet"),
+        code=lambda w: fingerprint("write_submission", *task(w).ensemble.model_code()),
+    log:
+        "<task>/logs/write_submission.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/write_submission.py"
 
 
 rule score_model:
-    """Scores with intervals."""
+    """Scores with intervals. It reads the test labels, so no model may follow it."""
     input:
-        plan.inputs("score_model"),
+        unpack(lambda w: task(w).ensemble.test(only_if_labelled=True)),
+        checked=data_checked,
+        folds="<task>/folds.parquet",
+        held_out="<task>/ensemble/held_out.npz",
+        weather=lambda w: task(w).ensemble.weather(),
+        places=lambda w: task(w).ensemble.places_with_weather(),
     output:
-        plan.task + "/metrics.json",
-    log:
-        plan.log("score_model"),
-    localrule: True
-    threads: 1
-    resources:
-        **plan.resources("score_model"),
+        metrics="<task>/metrics.json",
     params:
-        command=plan.arguments("score_model"),
-    shell:
-        "{params.command:q} > {log:q}"
+        data=lambda w: task(w).hashes("test-rows.parquet", "test-labels.parquet"),
+        settings=lambda w: task(w).ensemble.scoring(),
+        code=lambda w: fingerprint("score_model", *task(w).ensemble.scoring_code()),
+    log:
+        "<task>/logs/score_model.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/score_model.py"
 
 
 rule compare_variants:
     """The recipe beside its variants."""
     input:
-        plan.inputs("compare_variants"),
+        checked=data_checked,
+        folds="<task>/folds.parquet",
+        places="<task>/feature_sets/train/place.parquet",
+        held_out="<task>/ensemble/held_out.npz",
+        predictions=lambda w: task(w).fits.predictions(*task(w).recipes.variants),
     output:
-        plan.task + "/variants.csv",
-    log:
-        plan.log("compare_variants"),
-    localrule: True
-    threads: 1
-    resources:
-        **plan.resources("compare_variants"),
+        table="<task>/variants.csv",
     params:
-        command=plan.arguments("compare_variants"),
-    shell:
-        "{params.command:q} > {log:q}"
+        settings=lambda w: task(w).ensemble.variants(),
+        code=lambda w: fingerprint("compare_variants", *task(w).ensemble.variants_code()),
+    log:
+        "<task>/logs/compare_variants.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/compare_variants.py"

@@ -1,86 +1,111 @@
 rule measure_frames:
-    """Each frame's own features."""
+    """One feature set of a shard of maps."""
     input:
-        plan.inputs("measure_frames"),
+        checked=data_checked,
+        maps=lambda w: task(w).features.maps(w.set, w.shard),
+        weights=lambda w: task(w).features.weights(w.set),
     output:
-        plan.task + "/shards/frames/{name}.parquet",
-    log:
-        plan.log("measure_frames", "{name}"),
-    threads: 1
-    resources:
-        **plan.resources("measure_frames"),
+        features="<task>/shards/{set}/{shard}.parquet",
+    wildcard_constraints:
+        set=sets_from(*MAPS),
     params:
-        command=plan.arguments("measure_frames"),
-    shell:
-        "{params.command:q} > {log:q}"
+        feature_set=lambda w: task(w).features.settings(w.set),
+        code=lambda w: fingerprint("measure_frames", *task(w).features.code(w.set)),
+    log:
+        "<task>/logs/measure_frames/{set}/{shard}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.shard(w.shard, w.set)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/measure_frames.py"
 
 
 rule measure_tracks:
-    """Each track's own features."""
+    """One feature set of a shard of tracks, or of perturbed copies of them."""
     input:
-        plan.inputs("measure_tracks"),
+        checked=data_checked,
+        points=lambda w: task(w).features.points(w.shard),
     output:
-        plan.task + "/shards/tracks/{name}.parquet",
-    log:
-        plan.log("measure_tracks", "{name}"),
-    threads: 1
-    resources:
-        **plan.resources("measure_tracks"),
+        features="<task>/shards/{set}/{shard}.parquet",
+    wildcard_constraints:
+        set=sets_from("points"),
     params:
-        command=plan.arguments("measure_tracks"),
-    shell:
-        "{params.command:q} > {log:q}"
+        feature_set=lambda w: task(w).features.settings(w.set),
+        perturbation=lambda w: task(w).features.copy(w.shard),
+        code=lambda w: fingerprint("measure_tracks", *task(w).features.code(w.set)),
+    log:
+        "<task>/logs/measure_tracks/{set}/{shard}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.shard(w.shard, w.set)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/measure_tracks.py"
 
 
-rule fetch_weather:
-    """Open-Meteo's archive for one site and period. Nodes may have no network."""
+rule gather_shards:
+    """A set's shards as one file in the order of the rows. `place` is where and when they are."""
     input:
-        plan.inputs("fetch_weather"),
+        checked=data_checked,
+        rows=lambda w: task(w).piece(f"{task(w).features.split(w.table)}-rows.parquet"),
+        shards=lambda w: task(w).features.shards(w.table, w.set),
     output:
-        plan.task + "/archive/{name}.json",
-    log:
-        plan.log("fetch_weather", "{name}"),
-    localrule: True
-    threads: 1
-    resources:
-        **plan.resources("fetch_weather"),
+        features="<task>/feature_sets/{table}/{set}.parquet",
+    wildcard_constraints:
+        set="place|" + sets_from("columns", "points", *MAPS),
     params:
-        command=plan.arguments("fetch_weather"),
-    shell:
-        "{params.command:q} > {log:q}"
+        data=lambda w: task(w).features.hashes(w.table, w.set),
+        code=fingerprint("gather_shards"),
+    log:
+        "<task>/logs/gather_shards/{table}/{set}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.table(w.table)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/gather_shards.py"
 
 
-rule read_weather:
-    """Weather files to one hourly table."""
+rule add_context:
+    """A feature set that looks beyond one row: at its history, its neighbours or the weather."""
     input:
-        plan.inputs("read_weather"),
+        unpack(lambda w: task(w).features.context(w.table, w.set)),
+        checked=data_checked,
     output:
-        plan.task + "/weather/{name}.parquet",
-    log:
-        plan.log("read_weather", "{name}"),
-    localrule: True
-    threads: 1
-    resources:
-        **plan.resources("read_weather"),
+        features="<task>/feature_sets/{table}/{set}.parquet",
+    wildcard_constraints:
+        set=sets_from("context"),
     params:
-        command=plan.arguments("read_weather"),
-    shell:
-        "{params.command:q} > {log:q}"
+        feature_set=lambda w: task(w).features.settings(w.set),
+        table=lambda w: task(w).features.context_settings(w.table),
+        code=lambda w: fingerprint("add_context", *task(w).features.code(w.set)),
+    log:
+        "<task>/logs/add_context/{table}/{set}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.table(w.table)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/add_context.py"
 
 
 rule join_features:
-    """Shards to one table, with history, weather and flock context."""
+    """All sets side by side, for use elsewhere. Models read the sets, so a new one refits none."""
     input:
-        plan.inputs("join_features"),
+        checked=data_checked,
+        sets=lambda w: task(w).features.files(w.table),
     output:
-        plan.task + "/features/{name}.parquet",
-        plan.task + "/places/{name}.parquet",
-    log:
-        plan.log("join_features", "{name}"),
-    threads: 1
-    resources:
-        **plan.resources("join_features"),
+        table="<task>/features/{table}.parquet",
+    wildcard_constraints:
+        table="train|test|lone",
     params:
-        command=plan.arguments("join_features"),
-    shell:
-        "{params.command:q} > {log:q}"
+        code=fingerprint("join_features"),
+    log:
+        "<task>/logs/join_features/{table}.log",
+    priority: -1
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/join_features.py"

@@ -1,36 +1,45 @@
-# With `keep_maps: false`, Snakemake drops each map once its features exist.
-kept = str if plan.keep_maps else temp
-
-
 rule decode_frames:
     """A shard of images to coldness or kelvin maps."""
     input:
-        plan.inputs("decode_frames"),
+        checked=data_checked,
+        listing=lambda w: task(w).piece(f"{w.shard}.json"),
+        images=lambda w: task(w).images(),
     output:
-        kept(plan.task + "/maps/{name}.arrow"),
-    log:
-        plan.log("decode_frames", "{name}"),
-    threads: 1
-    resources:
-        **plan.resources("decode_frames"),
+        maps=(str if TASKS.config.keep_maps else temp)("<task>/maps/{kind}-{shard}.arrow"),
+    wildcard_constraints:
+        kind=any_of(MAPS),
     params:
-        command=plan.arguments("decode_frames"),
-    shell:
-        "{params.command:q} > {log:q}"
+        data=lambda w: {"images": task(w).shard_hash(w.shard)},
+        camera=lambda w: task(w).description.camera(w.kind),
+        code=lambda w: fingerprint("decode_frames", MAPS[w.kind]),
+    log:
+        "<task>/logs/decode_frames/{kind}-{shard}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.shard(w.shard)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/decode_frames.py"
 
 
 rule decode_tracks:
-    """A shard of EWKB tracks to point arrays."""
+    """A shard of EWKB tracks to points, and to where and when each track is."""
     input:
-        plan.inputs("decode_tracks"),
+        checked=data_checked,
+        tracks=lambda w: task(w).piece(f"{w.shard}.arrow"),
     output:
-        plan.task + "/points/{name}.arrow",
-    log:
-        plan.log("decode_tracks", "{name}"),
-    threads: 1
-    resources:
-        **plan.resources("decode_tracks"),
+        points="<task>/points/{shard}.arrow",
+        places="<task>/shards/place/{shard}.parquet",
     params:
-        command=plan.arguments("decode_tracks"),
-    shell:
-        "{params.command:q} > {log:q}"
+        data=lambda w: {"tracks": task(w).shard_hash(w.shard)},
+        code=fingerprint("decode_tracks"),
+        # Snakemake does not track a param that takes `input`. This one is only for messages.
+        file=lambda w, input: task(w).split_of(w.shard).file,
+    log:
+        "<task>/logs/decode_tracks/{shard}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.shard(w.shard)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/decode_tracks.py"

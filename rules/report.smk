@@ -1,33 +1,49 @@
 rule write_manifest:
-    """What the run was made from."""
+    """Record what the run was made from, and remove results that the config no longer asks for."""
     input:
-        plan.inputs("write_manifest"),
+        checked=data_checked,
+        metrics="<task>/metrics.json",
+        oof="<task>/ensemble/oof.parquet",
+        folds="<task>/folds.parquet",
     output:
-        plan.task + "/manifest.json",
-    log:
-        plan.log("write_manifest"),
-    localrule: True
-    threads: 1
-    resources:
-        **plan.resources("write_manifest"),
+        manifest="<task>/manifest.json",
     params:
-        command=plan.arguments("write_manifest"),
-    shell:
-        "{params.command:q} > {log:q}"
+        manifest=lambda w: task(w).manifest(),
+        results=lambda w: task(w).results(),
+    log:
+        "<task>/logs/write_manifest.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/write_manifest.py"
 
 
 rule write_report:
     """One page of scores, errors and explanations, which opens offline."""
     input:
-        plan.inputs("write_report"),
+        unpack(lambda w: task(w).ensemble.test(only_if_labelled=False)),
+        checked=data_checked,
+        manifest="<task>/manifest.json",
+        metrics="<task>/metrics.json",
+        folds="<task>/folds.parquet",
+        held_out="<task>/ensemble/held_out.npz",
+        model="<task>/ensemble/model",
+        train_features=lambda w: task(w).ensemble.features("train"),
+        test_features=lambda w: task(w).ensemble.features("test"),
+        shards=lambda w: task(w).staged_shards("train"),
+        variants=lambda w: task(w).if_varied("variants.csv"),
     output:
-        report(plan.task + "/report.html", category="Reports", labels={"task": "{task}"}),
-    log:
-        plan.log("write_report"),
-    threads: 1
-    resources:
-        **plan.resources("write_report"),
+        page=report("<task>/report.html", category="Reports", labels={"task": "{task}"}),
     params:
-        command=plan.arguments("write_report"),
-    shell:
-        "{params.command:q} > {log:q}"
+        settings=lambda w: task(w).ensemble.scoring(),
+        code=lambda w: fingerprint("write_report", *task(w).ensemble.report_code()),
+        timed=lambda w, input: task(w).results(),
+    log:
+        "<task>/logs/write_report.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.table("train")),
+    conda:
+        conda_environment
+    script:
+        "../scripts/write_report.py"

@@ -1,4 +1,19 @@
-from skyfold.workflow.runner import run
-from skyfold.workflow.stages.assign_folds import assign_folds
+from typing import Any
 
-run(assign_folds)
+import pandas as pd
+
+from skyfold.learn.splits import assign_folds, held_out_units
+from skyfold.workflow.job import running
+
+snakemake: Any
+
+with running(snakemake) as job:
+    rows = pd.read_parquet(job.input.rows).join(pd.read_parquet(job.input.labels))
+    settings = job.params.settings
+    classes, units = settings["classes"], held_out_units(rows, settings["series"])
+    rows["y"] = pd.Index(classes).get_indexer(rows["label"]) if classes else rows["label"]
+    strata = rows["y"].to_numpy() if classes else None
+    for scheme, count in settings["schemes"].items():
+        rows[f"{scheme}_unit"] = units[scheme]
+        rows[f"{scheme}_fold"] = assign_folds(units, scheme, count, strata)
+    rows.to_parquet(job.output.folds)

@@ -1,4 +1,41 @@
-from skyfold.workflow.runner import run
-from skyfold.workflow.stages.blend_models import blend_models
+from typing import Any
 
-run(blend_models)
+import numpy as np
+import pandas as pd
+
+from skyfold.config.description import Description
+from skyfold.files import read_json
+from skyfold.learn.novelty import fit_novelty
+from skyfold.model.feature_tables import read_places, read_sets
+from skyfold.model.folder import ModelInfo, write_model
+from skyfold.model.held_out import Fits, blend
+from skyfold.model.saving import add_what_features_need
+from skyfold.model.submission import as_submission
+from skyfold.workflow.job import first, running
+
+snakemake: Any
+
+with running(snakemake) as job:
+    fits, calibrators = Fits(**job.params.fits), read_json(job.input.calibrators)
+    rows, places = pd.read_parquet(job.input.folds), read_places(job.input.places)
+    blended = {
+        scheme: blend(held_out, calibrators.get(scheme), job.params.settings["blend"], places)
+        for scheme, held_out in fits.held_out(rows, job.input.predictions).items()
+    }
+    arrays = {f"{s} {name}": v for s, (_, found) in blended.items() for name, v in found.items()}
+    np.savez(job.output.held_out, allow_pickle=False, **arrays)
+
+    ensemble, headline = blended[fits.schemes[0]]
+    about = Description(**job.params.model["description"])
+    as_submission(rows["id"], headline["ensemble"], about).to_parquet(job.output.oof)
+
+    sets = dict(zip(job.params.model["sets"], job.input.features, strict=True))
+    own = [path for name, path in sets.items() if name not in job.params.model["context"]]
+    novelty = fit_novelty(read_sets(own) if own else places[[]])
+    info = ModelInfo(
+        **job.params.model | {"description": about}, ensemble=ensemble, novelty=novelty
+    )
+    members = fits.final_fits(job.input.fitted, [*info.roles, *info.gates.values()])
+    write_model(job.output.model, info, members)
+    probe = first(job.input.probe)
+    add_what_features_need(job.output.model, info, places, sets, job.input.weather, probe)

@@ -1,4 +1,9 @@
-from skyfold.workflow.runner import run
-from skyfold.workflow.stages.join_features import join_features
+from typing import Any
 
-run(join_features)
+from skyfold.model.feature_files import join_sets
+from skyfold.workflow.job import running
+
+snakemake: Any
+
+with running(snakemake) as job:
+    join_sets({path.stem: path for path in job.input.sets}, job.output.table)

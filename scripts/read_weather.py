@@ -1,4 +1,10 @@
-from skyfold.workflow.runner import run
-from skyfold.workflow.stages.read_weather import read_weather
+from typing import Any
 
-run(read_weather)
+from skyfold.radar.weather import read_weather
+from skyfold.workflow.job import running
+
+snakemake: Any
+
+with running(snakemake) as job:
+    hours = read_weather(job.input.knmi, [*job.input.open_meteo, *job.input.archive])
+    hours.to_parquet(job.output.hours)

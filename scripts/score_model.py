@@ -1,4 +1,40 @@
-from skyfold.workflow.runner import run
-from skyfold.workflow.stages.score_model import score_model
+from pkgutil import resolve_name
+from typing import Any
 
-run(score_model)
+import pandas as pd
+
+from skyfold.config.description import Description
+from skyfold.config.feature_sets import MISSING_HOURS
+from skyfold.context import Context
+from skyfold.files import write_json
+from skyfold.layouts.base import layout_named
+from skyfold.model.feature_tables import read_places
+from skyfold.model.held_out import read_blended
+from skyfold.model.scores import score_held_out, score_test
+from skyfold.model.submission import read_test
+from skyfold.report.run import Run
+from skyfold.workflow.job import first, running
+
+snakemake: Any
+
+with running(snakemake) as job:
+    settings, rows = job.params.settings, pd.read_parquet(job.input.folds)
+    about, blended = Description(**settings["description"]), read_blended(job.input.held_out)
+    metrics = score_held_out(about, rows, blended, list(settings["models"]), settings["lone"])
+    metrics["notes"] = [*settings["notes"], *metrics["notes"]]
+    headline = blended[metrics["headline"]["scheme"]]
+    layout_named(about.layout).add_scores(Run(about, metrics, rows, headline, settings["models"]))
+
+    if predictions := first(job.input.test_predictions):
+        test = read_test(about, job.input.test_rows, predictions, job.input.test_labels)
+        metrics["test"] = score_test(about, test, metrics["notes"])
+
+    missing = {}
+    for path, weather in zip(job.input.places, job.input.weather, strict=True):
+        context = Context(places := read_places(path), places, pd.read_parquet(weather))
+        missing[path.parent.name] = resolve_name(MISSING_HOURS)(context)
+    if missing:
+        counts = ", ".join(f"{count} in {split}" for split, count in missing.items())
+        metrics["hours_without_weather"] = missing
+        metrics["notes"].append(f"Hours without weather, left missing: {counts}.")
+    write_json(job.output.metrics, metrics)

@@ -11,7 +11,7 @@ from projects import ROOT, Project
 
 from skyfold import InputError, Model
 from skyfold.demo.storms import write_grey_storms
-from skyfold.workflow.config import load_config
+from skyfold.config.loading import load_config
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -5,8 +5,8 @@ import pytest
 from projects import ROOT
 
 import skyfold
-from skyfold.workflow.config import load_config, read_yaml
-from skyfold.workflow.model_folder import FORMAT
+from skyfold.config.loading import load_config, read_yaml
+from skyfold.model.migrations import FORMAT
 
 STORED = ROOT / "tests" / "stored"
 

@@ -14,10 +14,10 @@ from projects import BIN
 from typer.testing import CliRunner
 
 from skyfold import web
-from skyfold.workflow.cli import app
-from skyfold.workflow.downloads import server as settings
-from skyfold.workflow.layouts import frames
-from skyfold.workflow.layouts.staging import Staging
+from skyfold.cli.app import app
+from skyfold.cli.downloads import server as settings
+from skyfold.layouts import frames
+from skyfold.layouts.staging import Staging
 
 BERYL = "Atlantic_Finals_Dataset/Beryl/2024al02_4kmirimg_202407021900.jpg"
 MILTON = "Atlantic_Finals_Dataset/Milton/2024al14_4kmirimg_202410070811.jpg"

@@ -6,8 +6,9 @@ import yaml
 from projects import ROOT
 from typer.testing import CliRunner
 
-from skyfold.workflow.cli import app
-from skyfold.workflow.config import Config, load_config
+from skyfold.cli.app import app
+from skyfold.config.loading import load_config
+from skyfold.config.schema import Config
 
 
 @pytest.mark.parametrize("layout", ["ioai", "nasa", "aicup", "table"])

@@ -13,7 +13,7 @@ import skyfold
 from skyfold.demo.drawing import draw_mcidas
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
-from skyfold.workflow.cli import app
+from skyfold.cli.app import app
 
 pytestmark = pytest.mark.xdist_group("predict")
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score, log_loss
 from typer.testing import CliRunner
 
-from skyfold.workflow.cli import app
+from skyfold.cli.app import app
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from skyfold.learn.attribution import contributions
 from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
-from skyfold.workflow.planning.deployment import ATTRIBUTED
+from skyfold.config.checks import ATTRIBUTED
 
 
 @pytest.fixture(scope="module")

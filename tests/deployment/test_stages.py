@@ -14,11 +14,11 @@ from skyfold.demo.detections import simulate_detections
 from skyfold.demo.tracks import write_tracks
 from skyfold.radar.curtailment import decide_curtailment
 from skyfold.radar.policy import Policy
-from skyfold.workflow.layouts import tracks as aicup
-from skyfold.workflow.layouts.staging import Staging
+from skyfold.layouts import tracks as aicup
+from skyfold.layouts.staging import Staging
 from skyfold.workflow.runner import Work
 from skyfold.workflow.stages.explain_rows import explain_rows
-from skyfold.workflow.stages.track_files import read_tracks
+from skyfold import read_tracks
 
 pytestmark = pytest.mark.xdist_group("deployment")
 

@@ -8,7 +8,7 @@ from skyfold.learn.blending import apply_blend, fit_blend
 from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.crossfit import cross_fit
 from skyfold.learn.models.base import softmax
-from skyfold.learn.stacking import HeldOut, Scene, fit_calibrators, running_median
+from skyfold.learn.stacking import HeldOut, RowContext, fit_calibrators, running_median
 
 
 def overconfident(rows=600, models=2, seed=0):
@@ -25,7 +25,7 @@ def fitted(held_out, method, calibration="none"):
     settings["adapt"] = held_out.classify
     # A consensus that mixes all rows it is given, so that any leak between folds shows.
     mix = (lambda p, _: (p + p.mean(axis=0)) / 2) if held_out.classify else None
-    rows = Scene(pd.DataFrame({"time": np.zeros(len(held_out.y))}), mix)
+    rows = RowContext(pd.DataFrame({"time": np.zeros(len(held_out.y))}), mix)
     return cross_fit(held_out, fit_calibrators(calibration, held_out), settings, rows)[1]
 
 

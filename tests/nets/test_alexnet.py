@@ -19,7 +19,7 @@ from skyfold.nets.device import device, on_gpu
 from skyfold.nets.frames import half_rotated, rotated
 from skyfold.nets.grad_cam import heat_maps
 from skyfold.nets.sampling import BalancedSampler, bootstrap, stopping_rows
-from skyfold.workflow.routing import route
+from skyfold.model.routing import route
 
 pytestmark = pytest.mark.xdist_group("alexnet")
 
@@ -35,7 +35,7 @@ def planted(count, seed):
     distance = np.hypot(*(np.indices((SIDE, SIDE))[:, None] - spots))
     frames = random.uniform(20, 50, distance.shape) + 1.4 * winds[:, None, None] * (distance < 3.5)
     table = pd.DataFrame({"pixels": [frame.tobytes() for frame in frames.astype(np.uint8)]})
-    return TrainingData(table, winds, [], storms=pd.Series(np.arange(count) % 10)), distance
+    return TrainingData(table, winds, [], groups=pd.Series(np.arange(count) % 10)), distance
 
 
 @pytest.fixture(scope="module")
@@ -157,7 +157,7 @@ def test_stopping_takes_whole_storms_and_leaves_the_extremes():
 
 def test_labels_of_the_storms_for_stopping_move_no_weight():
     data, _ = planted(40, 0)
-    aside = stopping_rows(data.y, data.storms.to_numpy(), 0.1, np.random.default_rng(0))
+    aside = stopping_rows(data.y, data.groups.to_numpy(), 0.1, np.random.default_rng(0))
     one_round = QUICK.model_copy(update={"steps": 1})
     changed = replace(data, y=np.where(aside, np.median(data.y), data.y))
     before, after = (train(one_round, each, 0).predict(data.table) for each in (data, changed))

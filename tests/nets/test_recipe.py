@@ -9,10 +9,10 @@ from projects import Project, rules
 
 from skyfold.demo.storms import write_grey_storms
 from skyfold.errors import InputError
-from skyfold.workflow.config import Task
-from skyfold.workflow.inventory import Inventory
-from skyfold.workflow.model import Model
-from skyfold.workflow.planning.recipes import resolve
+from skyfold.config.schema import Task
+from skyfold.config.inventory import Inventory
+from skyfold.model.predict import Model
+from skyfold.config.recipes import resolve
 
 pytestmark = pytest.mark.xdist_group("alexnet_recipe")
 

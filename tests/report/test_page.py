@@ -15,7 +15,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
-from skyfold.workflow.wording import number
+from skyfold.wording import number
 
 pytestmark = pytest.mark.xdist_group("report")
 

@@ -1,15 +1,15 @@
 """How a task's overrides meet a recipe."""
 
-from skyfold.workflow.config import Task
-from skyfold.workflow.description import Description
-from skyfold.workflow.inventory import Inventory
-from skyfold.workflow.planning.recipes import resolve
+from skyfold.config.schema import Task
+from skyfold.config.description import Description
+from skyfold.config.inventory import Inventory
+from skyfold.config.recipes import resolve
 
 
 def resolved(**overrides):
     description = Description("aicup", "id", "bird", ["Cormorants", "Waders", "Geese"])
-    facts = ["points", "time", "position"]
-    inventory = Inventory(description, {}, facts, {"day": 30, "group": 400}, {})
+    traits = ["points", "time", "position"]
+    inventory = Inventory(description, {}, traits, {"day": 30, "group": 400}, {})
     return resolve("task", Task(layout="aicup", data=".", **overrides), inventory)
 
 

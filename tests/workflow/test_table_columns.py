@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from projects import Project, plant_table, plant_task
 
-from skyfold.workflow.inventory import Inventory
+from skyfold.config.inventory import Inventory
 
 
 @pytest.fixture(scope="module")

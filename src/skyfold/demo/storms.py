@@ -12,7 +12,7 @@ from skyfold.demo.clouds import simulate_clouds
 from skyfold.demo.drawing import MCIDAS_SCENE, draw_grey, draw_mcidas
 from skyfold.demo.marker import simulated_folder
 
-__all__ = ["draw_mcidas", "write_grey_storms", "write_storms"]
+__all__ = ["draw_mcidas", "write_grey_storms", "write_probe", "write_storms"]
 
 _DAYS = 5
 _JPEG_QUALITY = 90
@@ -81,6 +81,18 @@ def write_grey_storms(
         _write_csv(
             folder / f"{prefix}_set_labels.csv", ["Image ID", "Wind Speed"], columns[0], winds
         )
+
+
+def write_probe(listing: Path, colour: bool) -> None:
+    """Write a tropical storm's frame and a hurricane's, and a table of both for either layout."""
+    rng, names = np.random.default_rng(0), []
+    for hour, knots in enumerate((45, 125)):
+        names.append(f"probe_{200007010000 + 100 * hour}.jpg")
+        clouds = simulate_clouds(knots, MCIDAS_SCENE if colour else (GREY_SIDE, GREY_SIDE), rng)
+        frame = draw_mcidas(clouds, "SIMULATED") if colour else draw_grey(clouds)
+        frame.save(listing.with_name(names[-1]), quality=_JPEG_QUALITY)
+    header = ["Filename", "image_id", "storm_id", "relative_time"]
+    _write_csv(listing, header, names, names, ["probe"] * 2, [0, 3600])
 
 
 def _write_csv(path: Path, header: Sequence[str], *columns: Iterable[object]) -> None:

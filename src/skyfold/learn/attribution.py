@@ -1,14 +1,13 @@
 """How much each feature adds to one model's output, row by row."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from skyfold.learn.arrays import Array
 from skyfold.learn.encoding import scale
 from skyfold.learn.member import Member
+
+IMPORTANCE_ROWS = 100
 
 
 def contributions(member: Member, table: pd.DataFrame) -> tuple[list[str], Array] | None:
@@ -19,13 +18,13 @@ def contributions(member: Member, table: pd.DataFrame) -> tuple[list[str], Array
     the classes that the model has seen; a class that it has not seen gets zeros. A kind of model
     with no exact method gives None.
     """
-    if member.spec.kind not in _METHODS:
+    if not member.learner.explains_itself:
         return None
     x = member.matrix(table)
-    values = _METHODS[member.spec.kind](member.learner, member.learner_input(x))
+    values = member.learner.contributions(member.learner_input(x))
     values = np.asarray(values, float).reshape(len(x), -1, x.shape[1] + 1)
     if member.trend:
-        values = values + _linear(member.trend, scale(x, member.scaling))
+        values = values + member.trend.contributions(scale(x, member.scaling))
     values = values * member.unit
     values[:, :, -1] += member.origin
     if member.n_classes:
@@ -39,33 +38,10 @@ def contributions(member: Member, table: pd.DataFrame) -> tuple[list[str], Array
     return names, np.add.reduceat(values, [*map(sources.index, names), len(sources)], axis=2)
 
 
-def _linear(learner: Any, x: Array) -> Array:
-    """Against the scaled row of zeros: the training mean, or the median under quantile scaling."""
-    weights = np.vstack([learner.arrays["slopes"], learner.arrays["offsets"]])
-    return np.asarray(np.c_[x, np.ones(len(x))][:, None] * weights.T)
-
-
-def _lightgbm(learner: Any, x: Array) -> Array:
-    values = np.asarray(learner.booster.predict(x, pred_contrib=True, num_threads=1))
-    return np.hstack([np.zeros_like(values), values]) if learner.n_classes == 2 else values
-
-
-def _xgboost(learner: Any, x: Array) -> Array:
-    from xgboost import DMatrix
-
-    return np.asarray(learner.booster.predict(DMatrix(x, nthread=1), pred_contribs=True))
-
-
-def _catboost(learner: Any, x: Array) -> Array:
-    from catboost import Pool
-
-    rows = Pool(x, thread_count=1)
-    return np.asarray(learner.booster.get_feature_importance(rows, "ShapValues", thread_count=1))
-
-
-_METHODS: dict[str, Callable[[Any, Array], Array]] = {
-    "ridge": _linear,
-    "lightgbm": _lightgbm,
-    "xgboost": _xgboost,
-    "catboost": _catboost,
-}
+def importance(member: Member, table: pd.DataFrame) -> dict[str, float] | None:
+    """Each feature's share of the contributions' size, on some random rows of the table."""
+    rows = np.random.default_rng(0).permutation(len(table))[:IMPORTANCE_ROWS]
+    if not (found := contributions(member, table.iloc[rows])):
+        return None
+    sizes = np.abs(found[1][..., :-1]).mean(axis=(0, 1))
+    return dict(zip(found[0], (sizes / (sizes.sum() or 1)).tolist(), strict=True))

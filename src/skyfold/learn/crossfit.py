@@ -1,4 +1,4 @@
-"""Held-out predictions of the whole ensemble: each fold is scored by a head that never saw it."""
+"""Held-out predictions of the whole ensemble: each fold's are from one fitted without it."""
 
 import numpy as np
 
@@ -6,39 +6,41 @@ from skyfold.learn.arrays import Array, State
 from skyfold.learn.blending import apply_blend, fit_blend
 from skyfold.learn.calibration import calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds, fit_interval
-from skyfold.learn.stacking import HeldOut, Scene, apply_head, calibrated
+from skyfold.learn.stacking import HeldOut, RowContext, apply_ensemble, calibrated
 
 
 def cross_fit(
-    held_out: HeldOut, calibrators: list[list[State]], settings: State, scene: Scene
+    held_out: HeldOut, calibrators: list[list[State]], settings: State, context: RowContext
 ) -> tuple[State, dict[str, Array]]:
-    """The head to ship, and each row's held-out predictions.
+    """The ensemble to ship, and each row's held-out predictions.
 
     `settings` has the blend's `method`, its `calibration`, its `members`, `adapt` and `smooth`.
     """
-    *heads, shipped = (
-        _fit_head(held_out, side, own, settings, scene)
+    *by_fold, shipped = (
+        _fit_ensemble(held_out, side, own, settings, context)
         for side, own in zip(held_out.training_sides(), calibrators, strict=True)
     )
     members, parts = settings["members"], []
-    for fold, head in enumerate(heads):
+    for fold, ensemble in enumerate(by_fold):
         at = held_out.folds == fold
         part = {
             "models": calibrated(calibrators[fold], held_out.predicted[:, at]).swapaxes(0, 1),
-            "ensemble": apply_head(head, held_out.predicted[members][:, at], scene.take(at)),
-            "lone": apply_head(head, held_out.lone[members][:, at]),
+            "ensemble": apply_ensemble(
+                ensemble, held_out.predicted[members][:, at], context.take(at)
+            ),
+            "lone": apply_ensemble(ensemble, held_out.lone[members][:, at]),
         }
         if not held_out.classify:
-            part["bounds"] = bounds(head["interval"], part["ensemble"][:, 0])
-            part["lone_bounds"] = bounds(head["lone_interval"], part["lone"][:, 0])
+            part["bounds"] = bounds(ensemble["interval"], part["ensemble"][:, 0])
+            part["lone_bounds"] = bounds(ensemble["lone_interval"], part["lone"][:, 0])
         parts.append(part)
     order = np.argsort(np.argsort(held_out.folds, kind="stable"))
     found = {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
     return shipped, {**found, "models": found["models"].swapaxes(0, 1)}
 
 
-def _fit_head(
-    held_out: HeldOut, side: Array, calibrators: list[State], settings: State, scene: Scene
+def _fit_ensemble(
+    held_out: HeldOut, side: Array, calibrators: list[State], settings: State, context: RowContext
 ) -> State:
     members, classify, y = settings["members"], held_out.classify, held_out.y[side]
     inputs = calibrated(calibrators, held_out.predicted[:, side])[members]
@@ -46,9 +48,9 @@ def _fit_head(
     blended = apply_blend(blend, inputs, classify)
     folds = held_out.folds[side]
     for fold in np.unique(folds):
-        blended[folds == fold] = scene.take(held_out.folds == fold).pooled(blended[folds == fold])
+        blended[folds == fold] = context.take(held_out.folds == fold).pooled(blended[folds == fold])
     calibrator = fit_calibrator(settings["calibration"], blended, y, folds)
-    head = {
+    ensemble = {
         "classify": classify,
         "calibrators": [calibrators[member] for member in members],
         "blend": blend,
@@ -57,7 +59,7 @@ def _fit_head(
         "smooth": settings["smooth"],
     }
     if not classify:
-        lone = apply_head(head, held_out.lone[members][:, side])
-        head["interval"] = fit_interval(blended[:, 0], y)
-        head["lone_interval"] = fit_interval(lone[:, 0], y)
-    return head
+        lone = apply_ensemble(ensemble, held_out.lone[members][:, side])
+        ensemble["interval"] = fit_interval(blended[:, 0], y)
+        ensemble["lone_interval"] = fit_interval(lone[:, 0], y)
+    return ensemble

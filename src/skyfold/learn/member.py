@@ -21,6 +21,8 @@ from skyfold.learn.models.linear import Linear
 from skyfold.learn.spec import ModelSpec
 
 BATCH_ROWS = 2048
+IMPORTANCE = "importance.json"
+"""Beside a saved member: the share of each feature in its output."""
 
 _TRANSFORMS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
     "none": (np.asarray, np.asarray),

@@ -4,7 +4,7 @@ Every metric is built from sums per unit and a matrix of draws (resamples, units
 serves a score and its interval. Labels are class numbers if `classify`, else the numbers.
 """
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -83,9 +83,15 @@ def _all_rows(y: Array) -> tuple[Array, Array]:
 def _resamples(units: Array) -> tuple[Array, Array]:
     """Each row's unit, and how often each resample draws each unit."""
     names, unit = np.unique(units, return_inverse=True)
-    random, count = np.random.default_rng(0), min(len(names), MOST_UNITS)
-    bundle = random.permutation(len(names)) % count
-    return bundle[unit], random.multinomial(count, np.full(count, 1 / count), RESAMPLES) * 1.0
+    bundle, draws = _draws(len(names))
+    return bundle[unit], draws
+
+
+@lru_cache(4)
+def _draws(units: int) -> tuple[Array, Array]:
+    random, count = np.random.default_rng(0), min(units, MOST_UNITS)
+    bundle = random.permutation(units) % count
+    return bundle, random.multinomial(count, np.full(count, 1 / count), RESAMPLES) * 1.0
 
 
 def headline_score(y: Array, predicted: Array, classify: bool) -> float:

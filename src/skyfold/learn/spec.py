@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from skyfold.learn.kinds import ALL_KINDS, PARTICULAR
+from skyfold.learn.kinds import ALL_KINDS, particular_settings
 from skyfold.settings import Settings, unknown
 
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -86,7 +86,8 @@ class ModelSpec(Settings):
     def keys_for(cls, values: dict[str, Any]) -> list[str]:
         if not (kind := ALL_KINDS.get(str(values.get("kind")))):
             return [*values, *cls.model_fields]
-        return [*kind.settings.split(), *(key for key in cls.model_fields if key not in PARTICULAR)]
+        particular = particular_settings()
+        return [*kind.settings.split(), *(key for key in cls.model_fields if key not in particular)]
 
     def setting(self, name: str, default: Any) -> Any:
         """One that the kind names in `KINDS`, but that has no field here."""

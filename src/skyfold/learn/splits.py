@@ -12,19 +12,20 @@ MOST_GROUPS = 1000
 """More are stratified in random bundles, since placing each takes half a millisecond."""
 
 
-def held_out_units(rows: pd.DataFrame) -> pd.DataFrame:
+def held_out_units(rows: pd.DataFrame, series: str | None = None) -> pd.DataFrame:
     """A column per scheme that the rows allow, coarsest first, naming each row's unit.
 
-    `rows` may have `storm`, `time` (seconds) and `group`. No scheme splits a group.
+    `rows` may have `time` (seconds), `group`, and the column that `series` names. No scheme splits
+    a group.
     """
     units = pd.DataFrame(index=rows.index)
-    if "storm" in rows:
-        units["storm"] = rows["storm"]
+    if series:
+        units[series] = rows[series]
     if "time" in rows:
         numbers, day = np.unique((rows["time"] // DAY_SECONDS).to_numpy(int), return_inverse=True)
         days = pd.array(numbers.astype("datetime64[D]").astype(str), "str").take(day)
-        if "storm" in rows:
-            units["day"] = rows["storm"] + " " + days
+        if series:
+            units["day"] = rows[series] + " " + days
         elif "group" in rows:
             units["day"] = _join_linked_days(days, rows["group"])
         else:
@@ -56,7 +57,7 @@ def _join_linked_days(days: Array, groups: pd.Series) -> Array:
 def assign_folds(units: pd.DataFrame, scheme: str, n_folds: int, classes: Array | None) -> Array:
     """The fold of each row, from 0 to `n_folds` - 1, each with at least one unit."""
     unit, names = pd.factorize(units[scheme], sort=True)
-    if scheme == "day" and "storm" not in units:
+    if scheme == "day" == units.columns[0]:
         # Neighbouring days resemble each other, so a fold takes a run of them.
         return np.asarray(unit * n_folds // len(names))
     if scheme == "group" and classes is not None and np.bincount(classes).max() >= n_folds:

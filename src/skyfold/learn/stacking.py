@@ -1,7 +1,7 @@
 """Everything between the models and the final prediction, fitted on held-out predictions.
 
-A *head* holds a calibrator per model, the blend, a calibrator for the blend and, for numbers,
-the intervals. The head that scores a fold is fitted, in all its parts, without that fold.
+An ensemble holds a calibrator per model, the blend, a calibrator for the blend and, for numbers,
+the intervals. The one that scores a fold is fitted, in all its parts, without that fold.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from skyfold.learn.splits import DAY_SECONDS
 
 
 @dataclass(frozen=True)
-class Scene:
+class RowContext:
     """Where and when some rows are, for the steps that let predictions inform each other.
 
     All its rows must be predicted without the labels of any of them: one fold, or new data.
@@ -26,9 +26,10 @@ class Scene:
 
     rows: pd.DataFrame
     consensus: Callable[[Array, pd.DataFrame], Array] | None = None
+    series: str | None = None
 
-    def take(self, chosen: Array) -> "Scene":
-        return Scene(self.rows[chosen].reset_index(drop=True), self.consensus)
+    def take(self, chosen: Array) -> "RowContext":
+        return RowContext(self.rows[chosen].reset_index(drop=True), self.consensus, self.series)
 
     def pooled(self, predicted: Array) -> Array:
         return self.consensus(predicted, self.rows) if self.consensus else predicted
@@ -40,7 +41,7 @@ class HeldOut:
 
     predicted: Array
     lone: Array
-    """The same, with each row stripped of its history or flock."""
+    """The same, with each row stripped of its history or neighbours."""
     y: Array
     folds: Array
     classify: bool
@@ -66,32 +67,32 @@ def calibrated(calibrators: list[State], predicted: Array) -> Array:
     return np.stack([calibrate(*pair) for pair in zip(calibrators, predicted, strict=True)])
 
 
-def apply_head(head: State, predicted: Array, scene: Scene | None = None) -> Array:
-    """Without a scene, each row is on its own."""
-    inputs = calibrated(head["calibrators"], predicted)
-    blended = apply_blend(head["blend"], inputs, head["classify"])
-    if scene is None:
-        return calibrate(head["calibrator"], blended)
-    final = calibrate(head["calibrator"], scene.pooled(blended))
-    if head["usual_mix"]:
-        days = scene.rows["time"].to_numpy() // DAY_SECONDS
-        final = adapt_to_days(final, np.array(head["usual_mix"]), days)
-    return running_median(final, scene.rows, head["smooth"])
+def apply_ensemble(ensemble: State, predicted: Array, context: RowContext | None = None) -> Array:
+    """Without a context, each row is on its own."""
+    inputs = calibrated(ensemble["calibrators"], predicted)
+    blended = apply_blend(ensemble["blend"], inputs, ensemble["classify"])
+    if context is None:
+        return calibrate(ensemble["calibrator"], blended)
+    final = calibrate(ensemble["calibrator"], context.pooled(blended))
+    if ensemble["usual_mix"]:
+        days = context.rows["time"].to_numpy() // DAY_SECONDS
+        final = adapt_to_days(final, np.array(ensemble["usual_mix"]), days)
+    return running_median(final, context.rows, context.series, ensemble["smooth"])
 
 
-def head_bounds(head: State, predicted: Array, alone: Array) -> Array:
+def ensemble_bounds(ensemble: State, predicted: Array, alone: Array) -> Array:
     """Rows without context get the wider interval that such rows need."""
-    lone, usual = (bounds(head[name], predicted[:, 0]) for name in ("lone_interval", "interval"))
+    lone, usual = (
+        bounds(ensemble[name], predicted[:, 0]) for name in ("lone_interval", "interval")
+    )
     return np.where(alone[:, None], lone, usual)
 
 
-def running_median(predicted: Array, rows: pd.DataFrame, window: int) -> Array:
-    """The median over `window` rows centred on each, within a storm and in order of time."""
-    if window == 1:
+def running_median(predicted: Array, rows: pd.DataFrame, series: str | None, window: int) -> Array:
+    """The median over `window` rows centred on each, within a series and in order of time."""
+    if window == 1 or not series:
         return predicted
-    series = pd.DataFrame(
-        {"value": predicted[:, 0], **{k: rows[k].array for k in ("storm", "time")}}
-    )
-    by_storm = series.sort_values("time", kind="stable").groupby("storm")["value"]
-    smooth = by_storm.rolling(window, center=True, min_periods=1).median()
+    values = rows[[series, "time"]].reset_index(drop=True).assign(value=predicted[:, 0])
+    by_series = values.sort_values("time", kind="stable").groupby(series)["value"]
+    smooth = by_series.rolling(window, center=True, min_periods=1).median()
     return np.asarray(smooth.droplevel(0).sort_index())[:, None]

@@ -29,8 +29,8 @@ class TrainingData:
     lone: pd.DataFrame | None = None
     copies: list[pd.DataFrame] = field(default_factory=list)
     unlabelled: pd.DataFrame | None = None
-    storms: pd.Series | None = None
-    """By the table's index."""
+    groups: pd.Series | None = None
+    """The series of each row, by the table's index."""
 
     def take(self, rows: Array) -> Self:
         """Only these rows, in every form, so that nothing of a held-out row stays behind."""
@@ -59,10 +59,10 @@ def train(
     x = np.vstack([encoder.transform(table) for table, _ in parts])
     y = np.concatenate([labels for _, labels in parts])
     if not data.classes:
-        storms = None
-        if data.storms is not None:
-            storms = np.concatenate([data.storms[table.index] for table, _ in parts])
-        return member.fit(x, y, np.ones(len(y)), seed, Fitting(storms, checkpoints))
+        groups = None
+        if data.groups is not None:
+            groups = np.concatenate([data.groups[table.index] for table, _ in parts])
+        return member.fit(x, y, np.ones(len(y)), seed, Fitting(groups, checkpoints))
 
     dominant = y == np.bincount(data.y).argmax()
     if role == "gate":

@@ -6,8 +6,11 @@ import pandas as pd
 from skyfold.radar.camera_tolerances import Tolerances
 from skyfold.radar.earth import METRES_PER_DEGREE, metres_per_degree_east, wrap
 from skyfold.radar.segments import Flags, Integers, Segments
+from skyfold.radar.spells import spell_numbers
 from skyfold.radar.tracks import Tracks
 
+SIGHTING_GAP_S = 60
+"""Tracks of one class this close in time may be one flock, so no fold may split them."""
 OUTCOMES = ("used", "ambiguous", "conflicting", "no_track", "low_confidence")
 STEP_SECONDS = 0.25
 """A bird moves a few metres in this time, which is less than a radar can tell."""
@@ -86,3 +89,12 @@ def _in_line_of_sight(
         allowed = np.radians(limits.pointing_deg) + np.arctan2(limits.position_m, metres)
         fits |= (miss <= allowed) & (metres <= limits.range_m)
     return fits
+
+
+def sightings(tracks: pd.DataFrame, labels: pd.Series) -> pd.Series:
+    """A group for each labelled track, from its `id`, `start` and `end`."""
+    groups = tracks["id"].copy()
+    for _, alike in tracks.groupby(labels):
+        spells = spell_numbers(alike["start"], alike["end"] + SIGHTING_GAP_S)
+        groups[alike.index] = "camera-" + alike.groupby(spells)["id"].transform("first")
+    return groups

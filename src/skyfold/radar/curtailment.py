@@ -1,5 +1,8 @@
 """Shutdown on demand: log, alert or curtail for each track, and what a threshold would cost."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -45,6 +48,19 @@ def decide(exposed: pd.DataFrame, probabilities: pd.DataFrame, policy: Policy) -
         risk=risk,
         action=action_for(risk, policy),
     )
+
+
+@dataclass(frozen=True)
+class Actions:
+    """A policy as a decision on class probabilities, for counterfactuals to flip."""
+
+    policy: Policy
+    weights: list[float]
+
+    def __call__(self, predicted: Floats, stakes: Floats | float) -> tuple[NDArray[Any], Floats]:
+        risk = risk_of(predicted * self.weights, stakes)
+        thresholds = [self.policy.alert_from, self.policy.curtail_from]
+        return action_for(risk, self.policy), np.abs(risk[:, None] - thresholds).min(axis=1)
 
 
 def risk_of(weighted: Floats, exposure: Floats | float) -> Floats:

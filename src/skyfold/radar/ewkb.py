@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import shapely
 from numpy.typing import NDArray
 
+from skyfold.errors import InputError
 from skyfold.radar.segments import Flags, Floats, Integers, offsets_of
 from skyfold.radar.tracks import (
     POINT_COLUMNS,
@@ -36,6 +37,15 @@ LINE_STARTS = frozenset(
 """The first five bytes of any LineString: plain, Z, M or ZM, as EWKB or as ISO WKB."""
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+
+
+def decoded(raw: pd.DataFrame, file: object) -> Tracks:
+    """As `decode_tracks`, with a fault traced to its `line` of the user's file."""
+    try:
+        return decode_tracks(raw)
+    except TrackError as error:
+        row = raw.iloc[error.position]
+        raise InputError(f"{file}, line {row['line']}: track {row['id']}: {error}") from error
 
 
 def decode_tracks(raw: pd.DataFrame) -> Tracks:

@@ -1,6 +1,7 @@
-"""An operator's settings for shutdown on demand. Planning reads them, so nothing here computes."""
+"""An operator's settings for shutdown on demand. They are config, so nothing here computes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
@@ -46,6 +47,10 @@ class Policy(Settings):
             if not low < high:
                 raise ValueError(f"'{lower}' ({low:g}) must be below '{upper}' ({high:g})")
         return self
+
+    def with_turbines(self, table: Path | None) -> Self:
+        """The same policy, with its turbines read from this file."""
+        return self.model_copy(update={"turbines": table and str(table)})
 
     def weights(self, classes: Sequence[str]) -> list[float]:
         for name in self.protection:

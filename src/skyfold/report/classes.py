@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
 
 from skyfold.learn.arrays import Array
 from skyfold.report.chart import Axis, Chart
@@ -36,10 +35,12 @@ def class_curves(y: Array, predicted: Array, precisions: list[float | None]) -> 
 
 
 def _precision_recall(truth: Array, chance: Array) -> Chart:
-    precision, recall, _ = precision_recall_curve(truth, chance, drop_intermediate=True)
+    levels = np.unique(chance[truth])
+    called, right = (len(x) - np.searchsorted(np.sort(x), levels) for x in (chance, chance[truth]))
+    precision, recall = right / called, np.r_[right / truth.sum(), 0]
     # Steps, as average precision counts them: straight lines between thresholds would flatter.
     chart = _shares("Recall", "Precision").line([0, 1], [truth.mean()] * 2, "guide")
-    return chart.line(recall.repeat(2)[1:-1], precision[:-1].repeat(2), "model")
+    return chart.line(recall.repeat(2)[1:-1], precision.repeat(2), "model")
 
 
 def _reliability(truth: Array, chance: Array) -> Chart:

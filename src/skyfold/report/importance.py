@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from skyfold.learn.attribution import contributions
-from skyfold.learn.member import Member
+from skyfold.files import read_json
+from skyfold.learn.attribution import IMPORTANCE_ROWS
+from skyfold.learn.member import IMPORTANCE
 
 MOST_FEATURES = 15
 
@@ -20,15 +21,13 @@ class Importance:
     rows: int
 
 
-def feature_importance(members: Mapping[str, Member], table: pd.DataFrame) -> Importance:
+def feature_importance(members: Mapping[str, Path], rows: int) -> Importance:
     """Models explain unlike outputs (log-odds, roots, knots), so each is scaled to sum to 1."""
-    shares = {}
-    for name, member in members.items():
-        if found := contributions(member, table):
-            features, values = found
-            sizes = pd.Series(np.abs(values[..., :-1]).mean(axis=(0, 1)), features, float)
-            shares[name] = sizes / sizes.sum()
+    stored = {name: read_json(folder / IMPORTANCE)["shares"] for name, folder in members.items()}
+    shares = {name: found for name, found in stored.items() if found is not None}
     by_model = pd.DataFrame(shares).fillna(0)
     leading = by_model.sum(axis=1).nlargest(MOST_FEATURES)
     left_out = [name for name in members if name not in shares]
-    return Importance(by_model.loc[leading.index[leading > 0]], left_out, len(table))
+    return Importance(
+        by_model.loc[leading.index[leading > 0]], left_out, min(rows, IMPORTANCE_ROWS)
+    )

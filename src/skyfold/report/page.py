@@ -1,15 +1,16 @@
 """Filling the page's templates."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined
 
 
 def render_page(content: Mapping[str, Any]) -> str:
     """All text is escaped, and no template marks any as safe."""
     environment = Environment(
-        loader=PackageLoader("skyfold.report"),
+        loader=ChoiceLoader([FunctionLoader(_plugin_template), PackageLoader("skyfold.report")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -17,6 +18,10 @@ def render_page(content: Mapping[str, Any]) -> str:
     )
     environment.filters |= {"fixed": _fixed, "commas": "{:,}".format}
     return environment.get_template("page.html").render(content)
+
+
+def _plugin_template(name: str) -> str | None:
+    return Path(name).read_text(encoding="utf-8") if Path(name).is_absolute() else None
 
 
 def _fixed(value: float | None, pattern: str = ".2f") -> str:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from skyfold.cyclone.scale import LOWER_BOUNDS, category
+from skyfold.learn.confusion import Confusion, confusion
 from skyfold.learn.metrics import headline_score
 from skyfold.learn.splits import DAY_SECONDS
 from skyfold.report.chart import Axis, Chart
-from skyfold.report.confusion import Confusion, confusion
 from skyfold.report.selection import spaced
 
 MOST_STORMS = 12

@@ -1,17 +1,35 @@
 """Sample tracks of a class, from above and in height."""
 
 import numpy as np
+import pyarrow.dataset as ds
 
 from skyfold.learn.arrays import Array
+from skyfold.radar.ewkb import decode_tracks
 from skyfold.radar.tracks import Tracks
 from skyfold.report.chart import Axis, Chart
+from skyfold.report.run import Run, Sections
 from skyfold.report.selection import sampled
 
 TRACKS_PER_CLASS = 6
 WIDTH, HEIGHT = 200, 150
 
 
-def sample_of_class(y: Array, label: int) -> Array:
+def track_sections(run: Run) -> Sections:
+    """A few tracks of each class, to show beside its curves."""
+    y, called = run.rows["y"].to_numpy(), run.held_out["ensemble"].argmax(axis=1)
+    chosen = {int(label): _sample_of_class(y, label) for label in np.unique(y)}
+    positions = np.sort(np.concatenate(list(chosen.values())))
+    taken = ds.dataset(run.shards, format="arrow").take(positions, use_threads=False)
+    raw = taken.to_pandas().set_axis(positions)
+    examples = {
+        label: track_charts(decode_tracks(raw.loc[at]), called[at] == label)
+        for label, at in chosen.items()
+    }
+    caption = "The sample tracks are drawn at random and start at the dot:"
+    return Sections(examples=examples, examples_caption=caption)
+
+
+def _sample_of_class(y: Array, label: int) -> Array:
     rows = np.flatnonzero(y == label)
     return np.asarray(rows[sampled(len(rows), TRACKS_PER_CLASS)])
 

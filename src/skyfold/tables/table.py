@@ -1,14 +1,14 @@
 """A table's columns as text, numbers or times, with faults traced to their line."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from skyfold.errors import InputError
 from skyfold.tables.cells import CellError, as_text, is_ascii, plain_text, refuse
@@ -96,6 +96,11 @@ class Table:
     def error(self, position: int, cause: str) -> InputError:
         """An error that names the file and the line of the row at `position`."""
         return self._source.error(self.lines[position], cause)
+
+    def refuse(self, faulty: ArrayLike, cause: Callable[[int], str]) -> None:
+        """Raise `error` for the first faulty row, if there is one."""
+        if len(positions := np.flatnonzero(faulty)):
+            raise self.error(positions[0], cause(positions[0]))
 
     def _column(self, name: str) -> str:
         position = self._source.positions.get(normalise(name))

@@ -18,6 +18,11 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     safe.to_csv(path, index=False, encoding="utf-8", lineterminator="\n")
 
 
+def as_timestamps(seconds: pd.Series) -> pd.Series:
+    """Seconds since 1970 as times, to the millisecond."""
+    return pd.to_datetime((seconds * 1000).round(), unit="ms")
+
+
 def restore(text: str) -> str:
     """Take off the apostrophe that `write_csv` adds, and no other."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,1 +1,1 @@
-"""Config, input layouts, planning, the stages of the workflow and the command."""
+"""What the rules need: input functions, fingerprints of code, and the frame of a script."""

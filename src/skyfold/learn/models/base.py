@@ -17,7 +17,7 @@ class Fitting:
     """What a long fit needs to know beside its rows."""
 
     groups: Array | None = None
-    """The storm of each row."""
+    """The series of each row, for a fit that holds some back."""
     checkpoints: Path | None = None
     """A folder of this fit's own, from which it resumes if it was stopped."""
 
@@ -31,6 +31,8 @@ class Learner(ABC):
 
     needs_scaling: ClassVar[bool] = False
     """Whether the matrix must be imputed and scaled first."""
+    explains_itself: ClassVar[bool] = False
+    """Whether it has `contributions`."""
 
     def __init__(self, spec: ModelSpec, n_classes: int) -> None:
         self.spec = spec
@@ -44,6 +46,10 @@ class Learner(ABC):
     @abstractmethod
     def predict(self, x: Array) -> Array:
         """One column of probabilities per class, or one column of numbers."""
+
+    def contributions(self, x: Array) -> Array:
+        """For each row and output, what each column adds to the raw score, and last the base."""
+        raise NotImplementedError
 
     def save(self, folder: Path) -> None:
         if not self.arrays:

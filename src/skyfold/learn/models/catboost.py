@@ -4,12 +4,15 @@ from pathlib import Path
 
 import numpy as np
 from catboost import CatBoost as Booster
+from catboost import Pool
 
 from skyfold.learn.arrays import Array
 from skyfold.learn.models.base import Learner
 
 
 class CatBoost(Learner):
+    explains_itself = True
+
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
         spec = self.spec
         parameters = {
@@ -32,6 +35,10 @@ class CatBoost(Learner):
     def predict(self, x: Array) -> Array:
         output = "Probability" if self.n_classes else "RawFormulaVal"
         return np.asarray(self.booster.predict(x, output, thread_count=1)).reshape(len(x), -1)
+
+    def contributions(self, x: Array) -> Array:
+        rows = Pool(x, thread_count=1)
+        return np.asarray(self.booster.get_feature_importance(rows, "ShapValues", thread_count=1))
 
     def save(self, folder: Path) -> None:
         self.booster.save_model(str(folder / "catboost.cbm"))

@@ -9,6 +9,7 @@ from skyfold.learn.models.linear import Linear
 class Kernel(Linear):
     """Kernel ridge or kernel logistic regression, on at most `landmarks` rows (Nyström)."""
 
+    explains_itself = False
     usual_penalty = 0.3
     solver = "newton-cg"
 

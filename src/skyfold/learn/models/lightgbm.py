@@ -10,6 +10,8 @@ from skyfold.learn.models.base import Learner
 
 
 class LightGBM(Learner):
+    explains_itself = True
+
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
         spec = self.spec
         parameters = {
@@ -35,6 +37,10 @@ class LightGBM(Learner):
     def predict(self, x: Array) -> Array:
         out = np.asarray(self.booster.predict(x, num_threads=1)).reshape(len(x), -1)
         return np.hstack([1 - out, out]) if self.n_classes == 2 else out
+
+    def contributions(self, x: Array) -> Array:
+        values = np.asarray(self.booster.predict(x, pred_contrib=True, num_threads=1))
+        return np.hstack([np.zeros_like(values), values]) if self.n_classes == 2 else values
 
     def save(self, folder: Path) -> None:
         (folder / "lightgbm.txt").write_text(self.booster.model_to_string())

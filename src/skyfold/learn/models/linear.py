@@ -7,6 +7,7 @@ from skyfold.learn.models.base import Learner, softmax
 
 
 class Linear(Learner):
+    explains_itself = True
     needs_scaling = True
     usual_penalty = 10.0
     """For classes. For a number, ridge chooses its own by leave-one-out."""
@@ -34,3 +35,8 @@ class Linear(Learner):
     def predict(self, x: Array) -> Array:
         scores: Array = x @ self.arrays["slopes"] + self.arrays["offsets"]
         return softmax(scores) if self.n_classes else scores
+
+    def contributions(self, x: Array) -> Array:
+        """Against the scaled row of zeros: the training mean, or the median if by quantiles."""
+        weights = np.vstack([self.arrays["slopes"], self.arrays["offsets"]])
+        return np.asarray(np.c_[x, np.ones(len(x))][:, None] * weights.T)

@@ -10,6 +10,8 @@ from skyfold.learn.models.base import Learner
 
 
 class XGBoost(Learner):
+    explains_itself = True
+
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
         spec = self.spec
         parameters = {
@@ -30,6 +32,9 @@ class XGBoost(Learner):
 
     def predict(self, x: Array) -> Array:
         return np.asarray(self.booster.inplace_predict(x), dtype=float).reshape(len(x), -1)
+
+    def contributions(self, x: Array) -> Array:
+        return np.asarray(self.booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True))
 
     def save(self, folder: Path) -> None:
         (folder / "xgboost.ubj").write_bytes(self.booster.save_raw("ubj"))

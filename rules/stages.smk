@@ -1,0 +1,7 @@
+for stage in STAGES:
+
+    rule:
+        name:
+            stage
+        input:
+            stage_files(stage),

@@ -1,0 +1,55 @@
+"""`skyfold predict`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skyfold.errors import InputError
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A saved model, such as results/storms/model.")],
+    inputs: Annotated[list[Path], typer.Argument(help="Images, folders of images, or tables.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
+    knmi: Annotated[list[Path] | None, typer.Option(help="KNMI weather for the new rows.")] = None,
+    open_meteo: Annotated[list[Path] | None, typer.Option(help="Or Open-Meteo's.")] = None,
+    plugin: Annotated[list[Path] | None, typer.Option(help="A plug-in that it needs.")] = None,
+) -> None:
+    """Apply a saved model to new images, tracks or rows."""
+    from skyfold.files import atomic
+    from skyfold.model.predict import Model
+    from skyfold.model.submission import detail_header
+    from skyfold.tables.writer import write_csv
+
+    if output.suffix.lower() not in (".csv", ".parquet") or (
+        output.exists() and not output.is_file()
+    ):
+        raise InputError(f"{output}: name a .csv or .parquet file to write")
+    if output.resolve() in map(Path.resolve, inputs):
+        raise InputError(f"{output}: is one of the inputs; name another file to write")
+    if output.exists() and output.stat().st_size and not _holds_predictions(output):
+        raise InputError(f"{output}: holds other data than predictions; name another file to write")
+    weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
+    loaded = Model(model, plugin or ())
+    predictions = loaded.predict(*inputs, progress=sys.stderr.isatty(), **weather)
+    with atomic(output) as draft:
+        if output.suffix.lower() == ".parquet":
+            predictions.to_parquet(draft)
+        else:
+            write_csv(predictions, draft)
+    count = len(predictions)
+    unusual = predictions[detail_header("unusual", loaded.description)].sum()
+    print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
+    for note in predictions.attrs["notes"]:
+        print(note)
+
+
+def _holds_predictions(path: Path) -> bool:
+    from skyfold.tables import iter_table
+
+    try:
+        return bool(next(iter_table(path, ["unusual", "unusual_features"], 1)))
+    except InputError:
+        return False

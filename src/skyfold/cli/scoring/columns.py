@@ -1,0 +1,68 @@
+"""Which columns of a submission and a label table hold the id, the predictions and the labels."""
+
+import numpy as np
+import pandas as pd
+
+from skyfold.errors import InputError
+from skyfold.layouts.labels import spelling_key
+from skyfold.settings import some
+from skyfold.tables import Table, normalise
+
+_USUAL_IDS = ("Filename", "image_id", "track_id", "id")
+
+
+def id_column(submission: Table, truth: Table) -> str:
+    for name in (*_USUAL_IDS, *submission.columns[:1]):
+        if submission.has(name) and truth.has(name):
+            return name
+    cause = f"which column is the id? {_both(submission, truth)}"
+    raise InputError(f"{submission.path}: {cause}; name one that both have with --id")
+
+
+def others(table: Table, id_name: str) -> list[str]:
+    return [name for name in table.columns if normalise(name) != normalise(id_name)]
+
+
+def is_one_hot(truth: Table, outputs: list[str]) -> bool:
+    """Whether the truth, like the submission, has a column per class."""
+    return len(outputs) > 1 and all(
+        truth.has(name)
+        and truth.kind(name) == "number"
+        and np.isin(np.nan_to_num(truth.numbers(name)), (0, 1)).all()
+        for name in outputs
+    )
+
+
+def target_column(submission: Table, truth: Table, id_name: str) -> str:
+    outputs, candidates = others(submission, id_name), others(truth, id_name)
+    found = [name for name in candidates if submission.has(name)]
+    if len(outputs) > 1:
+        found = _columns_of_classes(truth, candidates, outputs) or found
+    if len(found := found or candidates) != 1:
+        cause = f"which column is the label? {_both(submission, truth)}"
+        raise InputError(f"{truth.path}: {cause}; name it with --target")
+    return found[0]
+
+
+def named_classes(labels: pd.Series, outputs: list[str]) -> pd.Series:
+    """The submission's column for each label, or NaN."""
+    columns = {_class_key(name): name for name in outputs}
+    return labels.map({name: columns.get(_class_key(name)) for name in labels.dropna().unique()})
+
+
+def _class_key(name: str) -> str:
+    return spelling_key(name).removesuffix(".0")
+
+
+def _columns_of_classes(truth: Table, candidates: list[str], outputs: list[str]) -> list[str]:
+    """The columns that name the submission's classes most often."""
+    hits = {
+        name: named_classes(truth.text(name, blank_ok=True), outputs).count() for name in candidates
+    }
+    most = max(hits.values(), default=0)
+    return [name for name, count in hits.items() if count and count == most]
+
+
+def _both(submission: Table, truth: Table) -> str:
+    ours, theirs = (some(table.columns, 12) for table in (submission, truth))
+    return f"The submission has {ours}, and the truth has {theirs}"

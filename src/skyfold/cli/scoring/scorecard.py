@@ -1,0 +1,91 @@
+"""A submission's scores, as data and in words."""
+
+from pathlib import Path
+from typing import Any
+
+from skyfold.cli.scoring.match import Columns
+from skyfold.cli.scoring.table_match import match_table
+from skyfold.cli.scoring.track_match import match_track
+from skyfold.cli.scoring.units import coarsest_units
+from skyfold.cyclone.best_track import is_best_track
+from skyfold.learn.arrays import Array
+from skyfold.learn.metrics import CONFIDENCE, score
+from skyfold.settings import some
+from skyfold.wording import METRIC_NAMES, estimate, number
+
+_FEW_UNITS = 10
+_ROUNDED_SUM = 1.05
+_METRICS = {
+    **METRIC_NAMES,
+    "mae": "MAE",
+    "bias": "bias",
+    "relative_rmse": "relative RMSE",
+    "log_loss": "log loss",
+}
+_TRUTHS = {
+    "daily_maximum": "the best track's daily maximum",
+    "interpolated": "the best track interpolated in time",
+}
+_CAUSES = {
+    "no_label": "submitted row(s) without a label",
+    "no_prediction": "labelled row(s) missing from the submission",
+    "unknown_storm": "frame(s) of a storm that the best track lacks",
+    "outside_track": "frame(s) outside the track's time span",
+}
+
+
+def scorecard(submission: Path, truth: Path, named: Columns) -> dict[str, Any]:
+    match = (match_track if is_best_track(truth) else match_table)(submission, truth, named)
+    units = coarsest_units(match.rows)
+    scores = {
+        name: score(y, match.predicted, match.classes, units.to_numpy())
+        for name, y in match.truths.items()
+    }
+    notes = [*match.notes, *_interval_notes(units.name, units.nunique())]
+    if match.classes and not _are_probabilities(match.predicted):
+        notes.append("Log loss is undefined: some rows are negative or add up to more than 1.")
+        for metrics in scores.values():
+            metrics["log_loss"] = {"value": None, "interval": None}
+    return {
+        "rows": len(units),
+        "resampled": {"unit": units.name, "count": units.nunique()},
+        "scores": scores,
+        "left_out": {cause: ids for cause, ids in match.left_out.items() if ids},
+        "notes": notes,
+    }
+
+
+def scorecard_lines(card: dict[str, Any]) -> list[str]:
+    unit, count = card["resampled"]["unit"], card["resampled"]["count"]
+    lines = [f"Scored {card['rows']:,} row(s)."]
+    if count > 1:
+        lines[0] += f" The {CONFIDENCE:.0%} intervals resample {count:,} {unit}s."
+    for cause, ids in card["left_out"].items():
+        lines.append(f"Left out {len(ids):,} {_CAUSES[cause]}: {some(ids, 3)}")
+    for truth, metrics in card["scores"].items():
+        lines += ["", f"Against {_TRUTHS.get(truth, repr(truth))}"]
+        shown = {
+            _METRICS.get(name, name): estimate(value, name)
+            for name, value in metrics.items()
+            if name != "average_precision"
+        }
+        for name, value in metrics.get("average_precision", {}).items():
+            shown[f"AP {name}"] = number(value, "map")
+        width = max(map(len, shown))
+        lines += [f"  {name:{width}}  {value}" for name, value in shown.items()]
+    return [*lines, "", *card["notes"]] if card["notes"] else lines
+
+
+def _are_probabilities(predicted: Array) -> bool:
+    return bool(predicted.min() >= 0 and predicted.sum(axis=1).max() <= _ROUNDED_SUM)
+
+
+def _interval_notes(unit: str, count: int) -> list[str]:
+    if count == 1:
+        return [f"One {unit} gives no interval."]
+    if unit == "row":
+        return [
+            "The rows do not fall into several known storms, days or groups. If they resemble "
+            "each other, the intervals are too narrow; --time or --group names such a column."
+        ]
+    return [f"With only {count} {unit}s, the intervals are rough."] if count < _FEW_UNITS else []

@@ -1,0 +1,1 @@
+"""Settings, recipes, their checks and plug-ins. Nothing here imports a numerical library."""

@@ -1,0 +1,40 @@
+"""The keys of a task that switch on its optional stages."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+
+from skyfold.radar.camera_tolerances import Tolerances
+from skyfold.radar.policy import Policy
+from skyfold.settings import Settings
+
+
+class Explain(Settings):
+    ids: list[str] = Field(default_factory=list)
+    top: PositiveInt = 15
+    borderline: NonNegativeInt = 10
+    margin: Annotated[float, Field(ge=0, le=1)] = 0.1
+    most_changes: PositiveInt = 3
+
+
+class Cameras(Tolerances):
+    detections: str
+    tracks: str
+    rename: dict[str, str] = Field(default_factory=dict)
+
+
+class Deployment(Settings):
+    explain: Explain | None = None
+    curtail: Policy | None = None
+    cameras: Cameras | None = None
+
+    @field_validator("explain", "curtail", "cameras", mode="before")
+    @classmethod
+    def _switch(cls, value: Any) -> Any:
+        """`true` stands for the defaults."""
+        return ({} if value else None) if isinstance(value, bool) else value
+
+    def deployment_files(self) -> list[str]:
+        """The users' files that these stages read, for the check of the data to copy."""
+        files = [self.cameras.detections, self.cameras.tracks] if self.cameras else []
+        return [*files, self.curtail.turbines] if self.curtail and self.curtail.turbines else files

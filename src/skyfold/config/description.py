@@ -1,0 +1,43 @@
+"""What must be known of a task to read new rows for it and to name its predictions."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Description:
+    """A layout fills it in, and a saved model keeps it."""
+
+    layout: str
+    id: str
+    target: str
+    classes: list[str] = field(default_factory=list)
+    """Empty when the target is a number."""
+    headers: list[list[str]] = field(default_factory=list)
+    """The submission's columns in order, each as [our name, its header]."""
+    columns: dict[str, str | float] = field(default_factory=dict)
+    """A table's feature columns, each with how it is read; see `layouts.columns`."""
+    time: str | None = None
+    position: dict[str, str] | None = None
+    site: list[float] | None = None
+    palette: list[list[float]] | None = None
+    """The colour bar of the first training frame, for the published look-up."""
+    simulated: bool = False
+    series: str | None = None
+    """The column of the rows that names what each is a moment of, and is held out whole."""
+    colour: bool = False
+    """Whether the frames are colour-enhanced."""
+
+    @property
+    def outputs(self) -> list[str]:
+        """The classes, or the one number."""
+        return self.classes or [self.target]
+
+    def camera(self, kind: str) -> dict[str, Any]:
+        """How to read a frame as a map of this kind."""
+        palette = self.palette if kind == "coldness" else None
+        return {"colour": self.colour, "palette": palette}
+
+    def options(self, keys: tuple[str, ...]) -> dict[str, Any]:
+        """These fields, as keywords for a feature set's function."""
+        return {key: getattr(self, key) for key in keys}

@@ -1,0 +1,66 @@
+"""Many maps at once: reading them from frames, keeping them in a file, and measuring them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from skyfold.arrow_files import bytes_column, number_column, read_arrow
+from skyfold.cyclone.frames import Camera, FramePath
+
+_SCHEMA = pa.schema(
+    {
+        "id": pa.large_string(),
+        "width": pa.int64(),
+        "dtype": pa.large_string(),
+        "pixels": pa.large_binary(),
+    }
+)
+
+
+def map_reader(function: str, colour: bool, palette: Any) -> Callable[[FramePath], NDArray[Any]]:
+    """The function of this name, set to a data set's way of drawing its frames."""
+    camera = Camera(colour, palette and tuple(map(tuple, palette)))
+    return partial(resolve_name(function), camera=camera)
+
+
+def measure_maps(
+    maps: Iterable[NDArray[Any]], measure: Callable[[NDArray[Any]], dict[str, Any]]
+) -> tuple[list[str], NDArray[Any]]:
+    """The names of the features, and a row of them for each map: numbers, or arrays as bytes."""
+    rows = list(map(measure, maps))
+    names = list(rows[0])
+    kind = object if isinstance(rows[0][names[0]], bytes) else np.float32
+    return names, np.array([[row[name] for name in names] for row in rows], kind)
+
+
+def write_maps(path: Path, maps: Iterable[tuple[str, NDArray[Any]]]) -> None:
+    """Write maps with their ids, one at a time."""
+    with pa.ipc.new_file(str(path), _SCHEMA) as writer:
+        for name, pixels in maps:
+            row = [
+                bytes_column([name.encode()], pa.large_string()),
+                number_column(np.array([pixels.shape[1]], np.int64)),
+                bytes_column([pixels.dtype.str.encode()], pa.large_string()),
+                bytes_column([pixels.tobytes()], pa.large_binary()),
+            ]
+            writer.write_batch(pa.RecordBatch.from_arrays(row, schema=_SCHEMA))
+
+
+def read_maps(path: Path) -> Iterator[NDArray[Any]]:
+    """The maps of a file, one at a time."""
+    with pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_file(file)
+        for batch in map(reader.get_batch, range(reader.num_record_batches)):
+            flat = np.frombuffer(batch["pixels"][0].as_buffer(), batch["dtype"][0].as_py())
+            yield flat.reshape(-1, batch["width"][0].as_py())
+
+
+def map_ids(path: Path) -> pa.ChunkedArray:
+    """The ids of those maps."""
+    return read_arrow(path)["id"]

@@ -1,0 +1,1 @@
+"""The input layouts, one module each, behind `base.Layout`."""

@@ -1,0 +1,67 @@
+"""Checking and hashing images, and dealing them into shards that stay put."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xxhash
+
+from skyfold.cyclone.frames import check_frame
+from skyfold.errors import InputError
+from skyfold.files import atomic, digest, is_damaged, stamp, write_json
+from skyfold.layouts.staging import Staging
+from skyfold.tables import Table
+
+SHARD_FRAMES = 1000
+
+
+def shard_frames(
+    split: str, table: Table, ids: pd.Series, paths: list[str], staging: Staging
+) -> tuple[dict[str, tuple[str, int]], str]:
+    """Each shard's hash and size, and one hash of them all.
+
+    A frame keeps the shard that it had, and new frames get new shards, so that adding frames
+    decodes only those. A frame is read only if it was touched since the last check.
+    """
+    frames = pd.DataFrame({"id": ids, "path": paths, "stamp": list(map(stamp, paths))})
+    record = (staging.memory or staging.folder) / f"{split}-frames.parquet"
+    remembered = record.exists() and not is_damaged(record)
+    before = pd.read_parquet(record) if remembered else frames[:0].assign(hash="", shard=0)
+    known = dict(
+        zip((before["path"] + before["stamp"]).tolist(), before["hash"].tolist(), strict=True)
+    )
+    frames["hash"] = [
+        known.get(path + mark) or _check_and_hash(path, table, position)
+        for position, (path, mark) in enumerate(zip(paths, frames["stamp"].tolist(), strict=True))
+    ]
+    shard = before.set_index("id")["shard"].reindex(ids, fill_value=-1).to_numpy(int, copy=True)
+    if new := np.count_nonzero(shard < 0):
+        count = math.ceil(new / (staging.shard_rows or SHARD_FRAMES))
+        shard[shard < 0] = shard.max() + 1 + np.arange(new) * count // new
+    frames["shard"] = shard
+    with atomic(record) as draft:
+        frames.to_parquet(draft)
+
+    frames = frames.sort_values("id")
+    shards = {}
+    for number, part in frames.groupby("shard"):
+        name, listing = f"{split}-{number:03}", part[["id", "path", "hash"]].to_dict("list")
+        staging.store(f"{name}.json", partial(write_json, value=listing, indent=None))
+        shards[name] = (_content(part), len(part))
+    return shards, _content(frames)
+
+
+def _content(frames: pd.DataFrame) -> str:
+    return digest(frames["id"].tolist(), frames["hash"].tolist())
+
+
+def _check_and_hash(path: str, table: Table, position: int) -> str:
+    try:
+        data = Path(path).read_bytes()
+        check_frame(data)
+    except (InputError, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise table.error(position, f"{path}: {cause}") from error
+    return xxhash.xxh3_128_hexdigest(data)

@@ -1,0 +1,46 @@
+"""Finding the image files that a table names."""
+
+import os
+from collections import defaultdict
+from pathlib import Path, PureWindowsPath
+
+import pandas as pd
+
+from skyfold.tables import Table
+
+IMAGE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif")
+
+
+def index_images(folder: Path) -> dict[str, list[str]]:
+    """The images in and below a folder, by name without ending or letter case."""
+    images = defaultdict(list)
+    for parent, children, names in os.walk(folder, followlinks=True):
+        children[:] = sorted(child for child in children if not child.startswith("."))
+        found = [n for n in sorted(names) if n.lower().endswith(IMAGE_ENDINGS) and n[0] != "."]
+        for name in found:
+            images[_stem(name)].append(f"{parent}{os.sep}{name}")
+    return images
+
+
+def locate_images(
+    table: Table, ids: pd.Series, images: dict[str, list[str]], folder: Path
+) -> list[str]:
+    """The path of the image of each id."""
+    paths = []
+    for position, name in enumerate(ids.tolist()):
+        if "\\" in name:
+            name = PureWindowsPath(name).as_posix()
+        found = images.get(_stem(name.rpartition("/")[2]), [])
+        if len(found) > 1:
+            found = [path for path in found if path.endswith(os.sep + name)] or found
+        if not found:
+            raise table.error(position, f"no image '{name}' in or below {folder}")
+        if any(Path(other).read_bytes() != Path(found[0]).read_bytes() for other in found[1:]):
+            raise table.error(position, f"'{name}' could be {' or '.join(found)}, which differ")
+        paths.append(found[0])
+    return paths
+
+
+def _stem(name: str) -> str:
+    name = name.lower()
+    return name.rpartition(".")[0] if name.endswith(IMAGE_ENDINGS) else name

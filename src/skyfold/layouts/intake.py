@@ -1,0 +1,99 @@
+"""Reading and checking a task's data once, in the same way for every layout."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skyfold.config.inventory import Inventory, SplitSummary
+from skyfold.demo.marker import MARKER
+from skyfold.errors import InputError
+from skyfold.files import digest, file_digest, write_json
+from skyfold.layouts.base import layout_named
+from skyfold.layouts.neighbours import have_neighbours
+from skyfold.layouts.sample import follow_sample
+from skyfold.layouts.staging import PROBE, Dataset, SplitData, Staging
+from skyfold.learn.splits import held_out_units
+from skyfold.settings import some
+from skyfold.tables import normalise
+
+
+def take_in(task: dict[str, Any], other_files: list[str], staging: Staging) -> Inventory:
+    """Stage a task's data, and say what it holds."""
+    dataset = layout_named(task["layout"]).read(task, staging)
+    description, train = dataset.description, dataset.splits["train"]
+    description.simulated = (train.file.parent / MARKER).exists()
+    if task["site"]:
+        description.site = [task["site"]["lon"], task["site"]["lat"]]
+    if task["weather"]:
+        dataset.traits.append("weather")
+    copies = {path: staging.copy(Path(path)) for path in other_files}
+
+    assert train.labels is not None
+    if description.classes:
+        _check_classes(dataset, train.labels["label"])
+    follow_sample(dataset, staging)
+    inventory = Inventory(
+        description,
+        {name: _stage(name, split, staging) for name, split in dataset.splits.items()},
+        dataset.traits,
+        held_out_units(train.rows.join(train.labels), description.series).nunique().to_dict(),
+        staging.files,
+        dataset.recipes or ("classes" if description.classes else "numbers"),
+        staging.pieces,
+        copies,
+        notes=dataset.notes,
+    )
+    if test := dataset.splits.get("test"):
+        _compare_splits(train, test, inventory)
+    ids = pd.concat(split.rows["id"] for split in dataset.splits.values()).tolist()
+    staging.store("ids.json", lambda path: write_json(path, ids, indent=None))
+    if probe := sorted(staging.folder.glob(f"{PROBE}/*")):
+        staging.pieces[PROBE] = digest([(path.name, file_digest(path)) for path in probe])
+    return inventory
+
+
+def _check_classes(dataset: Dataset, labels: pd.Series) -> None:
+    description, train = dataset.description, dataset.splits["train"]
+    for name in description.classes:
+        if normalise(name) == normalise(description.id):
+            cause = f"the class '{name}' would share a column of the submission with the id"
+            raise InputError(f"{train.file}: {cause}; rename the id column")
+    counts = labels.value_counts().sort_index()
+    if single := counts.index[counts == 1].tolist():
+        dataset.notes.append(f"Classes with one row, which no fold can learn: {some(single, 10)}.")
+    placed = {"time", "position"} <= set(dataset.traits)
+    if not placed or not have_neighbours(train.rows):
+        dataset.traits.append("no_neighbours")
+        if placed:
+            dataset.notes.append("Few rows have a neighbour, so `default` uses no flock context.")
+
+
+def _stage(name: str, split: SplitData, staging: Staging) -> SplitSummary:
+    staging.write(f"{name}-rows", split.rows[["id", *split.rows.columns.drop("id")]])
+    summary = SplitSummary(str(split.file), len(split.rows), split.content, split.shards)
+    if split.labels is not None and split.labels["label"].notna().any():
+        staging.write(f"{name}-labels", split.labels)
+    if "time" in split.rows:
+        # An hour on each side: a row takes the weather of the hour before it, and may end later.
+        ends = (split.rows["time"].min() - 3600, split.rows["time"].max() + 3600)
+        summary.period = [str(pd.Timestamp(end, unit="s").date()) for end in ends]
+    return summary
+
+
+def _compare_splits(train: SplitData, test: SplitData, inventory: Inventory) -> None:
+    """A score on the test set says less when the model has seen its series or its days."""
+    series = inventory.description.series
+    if not series and "time" not in train.rows:
+        return
+    seen, new = (
+        held_out_units(each.rows[[series or "time"]], series).iloc[:, 0] for each in (train, test)
+    )
+    shared = int(new.isin(seen).sum())
+    inventory.continues = bool(series and shared)
+    if shared and "test-labels.parquet" in inventory.pieces:
+        units = f"{series or 'day'}s"
+        inventory.notes.append(
+            f"{shared} of {len(new)} test rows are from {units} that training has too, so the test "
+            f"score is not one on new {units}."
+        )

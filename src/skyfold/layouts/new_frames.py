@@ -1,0 +1,59 @@
+"""Measuring the frames that a saved model is asked about, on all cores if they are many."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import pandas as pd
+
+from skyfold.config.feature_sets import FEATURE_SETS, MAPS
+from skyfold.config.plugins import PROVIDERS
+from skyfold.cyclone.map_files import map_reader, measure_maps
+from skyfold.layouts.base import Part, Request
+
+_FRAMES_AT_ONCE = 20
+_GREY_WORTH_PROCESSES, _COLOUR_WORTH_PROCESSES = 500, 150
+
+Measure = Callable[..., dict[str, Any]]
+
+
+def measure_frames(frames: pd.DataFrame, request: Request) -> Iterable[Part]:
+    """`frames` has the `path` of each."""
+    readers = [
+        (map_reader(MAPS[kind], **request.description.camera(kind)), _functions(sets))
+        for kind in MAPS
+        if (sets := request.sets(kind))
+    ]
+    measure = partial(_measure, readers)
+    # A worker outlives the call, and stays in the folder where it started.
+    frames["path"] = [str(Path(path).absolute()) for path in frames["path"]]
+    batches = (frames[at : at + _FRAMES_AT_ONCE] for at in range(0, len(frames), _FRAMES_AT_ONCE))
+    enough = _COLOUR_WORTH_PROCESSES if request.description.colour else _GREY_WORTH_PROCESSES
+    # A worker would hold a network of its own, perhaps on one GPU, or an old copy of a plug-in.
+    kept_here = (
+        FEATURE_SETS[n].network or ("feature set", n) in PROVIDERS for n in request.options
+    )
+    if len(frames) < enough or any(kept_here):
+        return map(measure, batches)
+    from joblib import Parallel, delayed
+
+    parts: Iterable[Part] = Parallel(-1, return_as="generator")(map(delayed(measure), batches))
+    return parts
+
+
+def _functions(sets: dict[str, dict[str, Any]]) -> dict[str, Measure]:
+    return {n: partial(resolve_name(FEATURE_SETS[n].function), **each) for n, each in sets.items()}
+
+
+def _measure(
+    readers: list[tuple[Callable[..., Any], dict[str, Measure]]], rows: pd.DataFrame
+) -> Part:
+    own = {}
+    for read, functions in readers:
+        maps = [read(Path(path)) for path in rows["path"]]
+        for name, function in functions.items():
+            columns, cells = measure_maps(maps, function)
+            own[name] = pd.DataFrame(cells, columns=columns)
+    return rows, own

@@ -1,0 +1,60 @@
+"""What all layouts of storm images share: knots, categories, their scores and their report."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from skyfold.cyclone.scale import LOWER_BOUNDS, category
+from skyfold.layouts.base import Layout
+from skyfold.layouts.storm_scores import add_storm_scores
+from skyfold.learn.arrays import Array
+from skyfold.report.run import Run, Sections
+from skyfold.settings import some
+
+_UNUSUAL_FACTOR = 20
+
+
+class StormLayout(Layout):
+    """Its rows are frames, with a `storm` and a `time`, and its target is the wind."""
+
+    noun, unit, least = "frames", "kt", 0
+
+    def details(self, predicted: Array) -> dict[str, Array]:
+        return {"category": category(predicted[:, 0])}
+
+    def route(self, gate: Array, experts: Array) -> Array:
+        """The mean of the gate's one column and that of the category that it names."""
+        chosen = category(gate) == np.array(list(LOWER_BOUNDS))
+        return np.asarray((gate + (experts * chosen).sum(axis=-1, keepdims=True)) / 2)
+
+    def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame) -> Iterator[str]:
+        if untimed := rows["untimed"].sum():
+            yield (
+                f"{untimed} frame(s) are in no table with a storm and a time, so each was "
+                "estimated alone, which is less accurate."
+            )
+        if shared := sorted(set(rows["storm"].unique()) & set(training["storm"].unique())):
+            yield (
+                f"Frames continue the training storm(s) {some(shared)}. A new storm needs a new id."
+            )
+        if len(rows) > 1:
+            step, usual = typical_step(rows), typical_step(training)
+            if step > _UNUSUAL_FACTOR * usual or usual > _UNUSUAL_FACTOR * step:
+                yield (
+                    f"Frames are typically {step:,.0f} s apart, against {usual:,.0f} s in "
+                    "training. Is relative_time in seconds?"
+                )
+
+    def add_scores(self, run: Run) -> None:
+        add_storm_scores(run)
+
+    def report_sections(self, run: Run) -> Sections:
+        from skyfold.report.storm_sections import storm_sections
+
+        return storm_sections(run)
+
+
+def typical_step(rows: pd.DataFrame) -> float:
+    """The time between a storm's frames; NaN if no storm has two."""
+    return float(rows.sort_values("time").groupby("storm")["time"].diff().median())

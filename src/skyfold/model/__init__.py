@@ -1,0 +1,1 @@
+"""From feature tables to the saved model, its scores and its predictions."""

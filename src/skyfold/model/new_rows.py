@@ -1,0 +1,148 @@
+"""The feature table of new data, made by the feature code of training."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
+from typing import TypeAlias
+
+import pandas as pd
+
+from skyfold.config import feature_sets
+from skyfold.config.feature_sets import FEATURE_SETS
+from skyfold.context import Context
+from skyfold.errors import InputError
+from skyfold.layouts.base import Part, Request, layout_named
+from skyfold.model.feature_tables import History, context_features, joined
+from skyfold.model.folder import EARLIER, WEATHER, ModelInfo
+
+Input: TypeAlias = str | PathLike[str] | pd.DataFrame
+WeatherFiles: TypeAlias = Sequence[str | PathLike[str]]
+
+
+class Measurer:
+    """It needs a saved model's folder, but none of its fitted members."""
+
+    def __init__(self, folder: Path, info: ModelInfo) -> None:
+        self.folder, self.info = folder, info
+        self.layout = layout_named(info.description.layout)
+
+    def measure(
+        self,
+        paths: list[Path],
+        knmi: WeatherFiles = (),
+        open_meteo: WeatherFiles = (),
+        progress: bool = False,
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The features, with `attrs["notes"]`, and where and when each row is."""
+        info = self.info
+        notes = ["The model was trained on simulated data."] * info.description.simulated
+        parts = self.layout.measure(paths, self._request)
+        rows, sets = _concatenated(_with_progress(parts) if progress else parts)
+        if (repeated := rows["id"].duplicated()).any():
+            raise InputError(f"the id '{rows['id'][repeated.argmax()]}' is in the input twice")
+        if self._history:
+            notes += self.layout.notes_on_history(rows, self._history[1])
+        weather = self._weather(knmi, open_meteo, rows, notes)
+        for name, bases in info.context.items():
+            context = Context(joined({b: sets[b] for b in bases}, rows["id"]), rows, weather)
+            history = self._history and self._earlier(self._history, bases)
+            options = self._request.options[name]
+            sets[name] = context_features(name, context, options, history, set(info.reserved))
+        table = joined(sets, rows["id"])
+        table.attrs["notes"] = notes
+        return table, rows
+
+    def features(self, paths: list[Path]) -> pd.DataFrame:
+        """The features alone."""
+        table = self.measure(paths)[0]
+        table.attrs = {}
+        return table
+
+    @cached_property
+    def _request(self) -> Request:
+        info = self.info
+        options = {
+            name: info.description.options(FEATURE_SETS[name].options) | info.options.get(name, {})
+            for name in info.sets
+        }
+        needs_time = bool(info.context or info.consensus or info.ensemble["usual_mix"])
+        return Request(info.description, options, needs_time)
+
+    @cached_property
+    def _history(self) -> History | None:
+        if not (series := self.info.description.series) or not (self.folder / EARLIER).exists():
+            return None
+        table = pd.read_parquet(self.folder / EARLIER)
+        return series, table[[series, "time"]].reset_index(), table
+
+    @staticmethod
+    def _earlier(history: History, bases: list[str]) -> History:
+        series, rows, table = history
+        columns = [column for name in bases for column in table.attrs["sets"].get(name, ())]
+        return series, rows, table[columns]
+
+    @cached_property
+    def _stored_weather(self) -> pd.DataFrame | None:
+        return pd.read_parquet(self.folder / WEATHER) if (self.folder / WEATHER).exists() else None
+
+    def _weather(
+        self, knmi: WeatherFiles, open_meteo: WeatherFiles, rows: pd.DataFrame, notes: list[str]
+    ) -> pd.DataFrame | None:
+        if (weather := self._stored_weather) is None:
+            if knmi or open_meteo:
+                notes.append("The model was trained without weather, so that was not used.")
+            return None
+        if knmi or open_meteo:
+            read = resolve_name(feature_sets.READ_WEATHER)
+            given = read([*map(Path, knmi)], [*map(Path, open_meteo)])
+            weather = resolve_name(feature_sets.COMBINE_WEATHER)([given, weather])[weather.columns]
+        if missing := resolve_name(feature_sets.MISSING_HOURS)(Context(rows, rows, weather)):
+            notes.append(f"{missing} hour(s) have no weather; give it with --knmi or --open-meteo.")
+        return weather
+
+
+@contextmanager
+def as_files(inputs: Sequence[Input]) -> Iterator[list[Path]]:
+    """A DataFrame goes through a file too, so that one reader checks all tables."""
+    if not inputs:
+        raise InputError("nothing to predict: give images or a table")
+    with TemporaryDirectory() as folder:
+        paths = []
+        for number, each in enumerate(inputs):
+            if isinstance(each, pd.DataFrame):
+                paths.append(Path(folder, f"DataFrame {number + 1}.parquet"))
+                each.to_parquet(paths[-1], compression=None)
+            elif not isinstance(each, str | PathLike):
+                raise InputError(f"give paths or DataFrames, not a {type(each).__name__}")
+            elif Path(each).exists():
+                paths.append(Path(each))
+            else:
+                raise InputError(f"{each}: no such file or folder")
+        try:
+            yield paths
+        except InputError as error:
+            raise InputError(
+                re.sub(rf"{re.escape(folder)}.(DataFrame \d+)\.parquet", r"\1", str(error))
+            ) from None
+
+
+def _with_progress(parts: Iterable[Part]) -> Iterator[Part]:
+    from rich.console import Console
+
+    with Console(stderr=True).status("Measuring") as status:
+        done = 0
+        for part in parts:
+            done += len(part[0])
+            status.update(f"Measuring: {done:,} done")
+            yield part
+
+
+def _concatenated(parts: Iterable[Part]) -> Part:
+    done = list(parts)
+    rows = pd.concat([rows for rows, _ in done], ignore_index=True)
+    return rows, {name: pd.concat([own[name] for _, own in done]) for name in done[0][1]}

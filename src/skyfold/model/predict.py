@@ -1,0 +1,59 @@
+"""A saved model applied to raw data, through the feature code of training."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from skyfold.config.plugins import load_plugin
+from skyfold.model.fitted import FittedModel, naming_damage
+from skyfold.model.folder import PROBE
+from skyfold.model.new_rows import Input, Measurer, WeatherFiles, as_files
+from skyfold.model.probe import check_probe
+
+
+class Model(FittedModel):
+    """`Model("results/storms/model").predict("frame.jpg")`.
+
+    It runs no code but Skyfold's and that of the `plugins` that you name.
+    """
+
+    def __init__(
+        self, folder: str | PathLike[str], plugins: Sequence[str | PathLike[str]] = ()
+    ) -> None:
+        for plugin in plugins:
+            load_plugin(Path(plugin))
+        self.folder = Path(folder)
+        super().__init__(self.folder)
+        self._measurer = Measurer(self.folder.absolute(), self.info)
+        if (self.folder / PROBE).exists():
+            with naming_damage(self.folder):
+                check_probe(self.folder / PROBE, self._measurer.features)
+
+    def predict(
+        self,
+        *inputs: Input,
+        knmi: WeatherFiles = (),
+        open_meteo: WeatherFiles = (),
+        progress: bool = False,
+    ) -> pd.DataFrame:
+        """One row per frame, track or row. `attrs["notes"]` says what else is worth knowing.
+
+        History and neighbours come from the rows given in one call.
+        """
+        table, rows = self.features(*inputs, knmi=knmi, open_meteo=open_meteo, progress=progress)
+        predictions = self.predict_features(table, rows)
+        predictions.attrs["notes"] = table.attrs["notes"]
+        return predictions
+
+    def features(
+        self,
+        *inputs: Input,
+        knmi: WeatherFiles = (),
+        open_meteo: WeatherFiles = (),
+        progress: bool = False,
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The feature table of these inputs, and where and when its rows are."""
+        with as_files(inputs) as paths:
+            return self._measurer.measure(paths, knmi, open_meteo, progress)

@@ -1,0 +1,108 @@
+"""The content of `metrics.json`. It reads the test labels, so no model may follow it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skyfold.config.description import Description
+from skyfold.learn.arrays import Array
+from skyfold.learn.intervals import COVERAGE
+from skyfold.learn.metrics import headline_metric, headline_score, score
+from skyfold.learn.splits import held_out_units
+
+FEW_UNITS = 5
+
+
+def score_held_out(
+    description: Description,
+    rows: pd.DataFrame,
+    blended: dict[str, dict[str, Array]],
+    models: list[str],
+    with_lone: bool,
+) -> dict[str, Any]:
+    """The scores of every scheme in `blended`, whose first is the headline."""
+    classes, y, headline = description.classes, rows["y"].to_numpy(), next(iter(blended))
+    metric, held_out = headline_metric(bool(classes)), blended[headline]
+    by_scheme = {s: _score_scheme(s, rows, each, models, classes) for s, each in blended.items()}
+    main = by_scheme[headline]["ensemble"][metric]
+    metrics: dict[str, Any] = {
+        "headline": {"scheme": headline, "metric": metric, **main},
+        "simulated": description.simulated,
+        "notes": _cautions(description, headline, by_scheme[headline]["units"], main["value"], y),
+        "rows": len(rows),
+        "outputs": {name: dict(description.headers)[name] for name in description.outputs},
+        "schemes": by_scheme,
+    }
+    if headline not in ("group", "row"):
+        predicted = held_out["ensemble"]
+        metrics["per_unit"] = {
+            unit: {"rows": len(at), metric: headline_score(y[at], predicted[at], bool(classes))}
+            for unit, at in rows.groupby(f"{headline}_unit").indices.items()
+        }
+    if with_lone:
+        metrics["lone"] = score(y, held_out["lone"], classes, rows[f"{headline}_unit"].to_numpy())
+    if not classes:
+        metrics["coverage"] = {
+            "nominal": COVERAGE,
+            "held_out": coverage(y, held_out["bounds"]),
+            "lone": coverage(y, held_out["lone_bounds"]),
+        }
+    return metrics
+
+
+def score_test(
+    description: Description, test: pd.DataFrame, notes: list[str]
+) -> dict[str, Any] | None:
+    """The scores of the rows of `submission.read_test` that have a label."""
+    known = test["y"].notna().to_numpy()
+    if not known.all():
+        cause = "have no label, or one that training lacks"
+        notes.append(f"{(~known).sum()} test rows {cause}, and are not in the test score.")
+    if not known.any():
+        return None
+    y = test["y"][known].to_numpy(int if description.classes else float)
+    predicted = np.stack(test["predicted"][known].tolist())
+    units = held_out_units(test, description.series).iloc[:, 0].to_numpy()[known]
+    scores = {"rows": len(y), **score(y, predicted, description.classes, units)}
+    if not description.classes:
+        scores["coverage"] = coverage(y, test[["lower", "upper"]].to_numpy()[known])
+    return scores
+
+
+def coverage(y: Array, bounds: Array) -> float:
+    """The share of labels within their intervals."""
+    return float(np.mean((bounds[:, 0] <= y) & (y <= bounds[:, 1])))
+
+
+def _cautions(about: Description, scheme: str, units: int, value: float, y: Array) -> list[str]:
+    notes = []
+    if scheme == "row":
+        advice = " If they are not, name a 'time' or 'group' column." * bool(about.columns)
+        notes.append(
+            "No days or groups could be held out, so the score holds only if rows are "
+            f"independent.{advice}"
+        )
+    elif units < FEW_UNITS:
+        notes.append(
+            f"Only {units} {scheme}s could be held out: too few for any interval to be trusted."
+        )
+    if about.columns and (value > 0.995 if about.classes else value < 0.01 * y.std()):
+        notes.append(
+            "The score is almost perfect. If a column is known only after the target, list it "
+            "under 'ignore'; the report shows which ones the models use."
+        )
+    return notes
+
+
+def _score_scheme(
+    scheme: str, rows: pd.DataFrame, found: dict[str, Array], names: list[str], classes: list[str]
+) -> dict[str, Any]:
+    y, units = rows["y"].to_numpy(), pd.factorize(rows[f"{scheme}_unit"], sort=True)[0]
+    models = zip(names, found["models"], strict=True)
+    return {
+        "units": int(units.max() + 1),
+        "folds": int(rows[f"{scheme}_fold"].max() + 1),
+        "ensemble": score(y, found["ensemble"], classes, units),
+        "models": {name: score(y, predicted, classes, units) for name, predicted in models},
+    }

@@ -1,0 +1,43 @@
+"""Predictions under the headers of a task's submission."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from skyfold.config.description import Description
+from skyfold.learn.arrays import Array
+from skyfold.tables import normalise, read_table
+
+
+def as_submission(ids: pd.Series, predicted: Array, description: Description) -> pd.DataFrame:
+    """A class that only the sample submission knows gets zeros."""
+    columns = {
+        **dict(zip(description.outputs, predicted.T, strict=True)),
+        description.id: ids.array,
+    }
+    absent = np.zeros(len(ids))
+    return pd.DataFrame({header: columns.get(name, absent) for name, header in description.headers})
+
+
+def detail_header(name: str, description: Description) -> str:
+    """The header of a further column of the predictions, which gives way to the submission's."""
+    taken = {normalise(header) for _, header in description.headers}
+    return f"{name}_detail" if normalise(name) in taken else name
+
+
+def read_test(
+    description: Description, rows: Path, predictions: Path, labels: Path | None
+) -> pd.DataFrame:
+    """The test rows with `y`, `predicted` (an array each) and, for a number, its interval."""
+    test, headers = pd.read_parquet(rows), dict(description.headers)
+    label = pd.read_parquet(labels)["label"] if labels else pd.Series(np.nan, test.index)
+    numbered = {name: number for number, name in enumerate(description.classes)}
+    test["y"] = label.map(numbered) if description.classes else label
+    table = read_table(predictions, [headers[description.id]])
+    at = pd.Index(table.text(headers[description.id])).get_indexer(test["id"])
+    outputs = [table.numbers(headers[name])[at] for name in description.outputs]
+    test["predicted"] = list(np.column_stack(outputs))
+    for end in () if description.classes else ("lower", "upper"):
+        test[end] = table.numbers(detail_header(end, description))[at]
+    return test

@@ -1,0 +1,65 @@
+"""The report's sections on storms."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import pandas as pd
+
+from skyfold.config.feature_sets import MAPS
+from skyfold.cyclone.map_files import map_reader
+from skyfold.cyclone.scale import LOWER_BOUNDS
+from skyfold.files import read_json, unchanged
+from skyfold.learn.member import Member
+from skyfold.report.heat import frames_to_explain, heat_pictures
+from skyfold.report.pictures import CLOSE_UP_KM, Pictures, frame_pictures
+from skyfold.report.run import Run, Sections
+from skyfold.report.storms import category_confusion, extreme_cases, intensity_curves
+
+GRAD_CAM = "skyfold.nets.grad_cam:heat_maps"
+
+
+def storm_sections(run: Run) -> Sections:
+    """Intensity curves, categories, the worst and best frames, and where networks look."""
+    about, (lower, upper) = run.description, run.held_out["bounds"].T
+    frames = run.rows.assign(wind=run.held_out["ensemble"][:, 0], lower=lower, upper=upper)
+    images = pd.concat(pd.DataFrame(read_json(shard)) for shard in run.shards).set_index("id")
+
+    # The few frames on show are decoded again, since maps may not have been kept.
+    def pictures(frame: str) -> Pictures:
+        path = images["path"][frame]
+        with unchanged({path: images["hash"][frame]}):
+            maps = {kind: map_reader(MAPS[kind], **about.camera(kind))(path) for kind in MAPS}
+            return frame_pictures(Path(path), about.colour, **maps)
+
+    sides = {"Held-out": frames}
+    if run.test is not None:
+        sides["Test"] = run.test.assign(wind=[wind for [wind] in run.test["predicted"]])
+    values = {
+        "heat": _heat_section(run, sides.get("Test", frames)),
+        "intensity": {n: (f["storm"].nunique(), intensity_curves(f)) for n, f in sides.items()},
+        "confusion": category_confusion(frames),
+        "categories": LOWER_BOUNDS,
+        "close_up_km": CLOSE_UP_KM,
+        "cases": {
+            title: [(row, pictures(row.id)) for row in part.itertuples()]
+            for title, part in extreme_cases(frames, frames[f"{run.scheme}_unit"]).items()
+        },
+    }
+    links = {"intensity": "Intensity", "confusion": "Categories", "cases": "Cases"}
+    return Sections(["storms.html", "networks.html"], values, links)
+
+
+def _heat_section(run: Run, frames: pd.DataFrame) -> dict[str, Any]:
+    name = next((n for n in run.members if run.models.get(n, {}).get("kind") == "alexnet"), None)
+    members = list(map(Member.load, run.members[name])) if name else []
+    # Where all labels or frames were alike, a constant took the network's place.
+    if not name or any(member.spec.kind == "constant" for member in members):
+        return {}
+    assert run.features
+    chosen = frames_to_explain(frames)
+    split, sets = "train" if run.test is None else "test", members[0].spec.features or ()
+    table = run.features(split, sets, frames.index.isin(chosen.index)).loc[chosen["id"]]
+    maps, medians = resolve_name(GRAD_CAM)(members, table)
+    pictures = map(heat_pictures, table["pixels"], medians, maps.swapaxes(0, 1))
+    return {"model": name, "frames": list(zip(chosen.itertuples(), pictures, strict=True))}

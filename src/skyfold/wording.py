@@ -1,0 +1,57 @@
+"""Scores in words, for the terminal and the report alike."""
+
+from typing import Any
+
+METRIC_NAMES = {"rmse": "RMSE", "map": "macro mAP"}
+
+
+def scheme_name(scheme: str) -> str:
+    """What a scheme holds out, in words."""
+    return "rows held out at random" if scheme == "row" else f"{scheme}s held out"
+
+
+def further_scores(metrics: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """The scores beside those of the schemes, each with what it is of."""
+    titles = {
+        "lone": "each row alone, without history or neighbours",
+        **metrics.get("subsets", {}),
+        "test": "on the test set",
+    }
+    return [(title, metrics[key]) for key, title in titles.items() if metrics.get(key)]
+
+
+def number(value: float | None, metric: str = "") -> str:
+    if value is None:
+        return "undefined"
+    if metric == "map":
+        return f"{value:z.3f}"
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}"
+
+
+def estimate(score: dict[str, Any], metric: str) -> str:
+    value = number(score["value"], metric)
+    if not score["interval"]:
+        return value
+    low, high = (number(end, metric) for end in score["interval"])
+    return f"{value} ({low} to {high})"
+
+
+def score_lines(metrics: dict[str, Any]) -> list[str]:
+    """The headline first, then what sets it in context."""
+    metric, headline = metrics["headline"]["metric"], metrics["headline"]["scheme"]
+    mark = " on simulated data" * metrics["simulated"]
+
+    def line(scores: dict[str, Any], what: str) -> str:
+        return f"{METRIC_NAMES[metric]} {estimate(scores[metric], metric)}{mark}, {what}"
+
+    lines = []
+    for scheme, scores in metrics["schemes"].items():
+        role = "headline, 95% interval" if scheme == headline else "a leakier split"
+        lines.append(line(scores["ensemble"], f"{scheme_name(scheme)} ({role})"))
+    lines += [line(scores, title) for title, scores in further_scores(metrics)]
+    if coverage := metrics.get("coverage"):
+        nominal, found = coverage["nominal"], coverage["held_out"]
+        lines.append(f"The {nominal:.0%} intervals cover {found:.1%} of held-out rows{mark}")
+    return lines

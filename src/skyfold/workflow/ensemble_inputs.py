@@ -1,0 +1,156 @@
+"""What the rules from the fits to the saved model, the scores and the report read."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from skyfold.config import feature_sets
+from skyfold.config.feature_sets import FEATURE_SETS, MAPS, foundations, with_foundations
+from skyfold.config.layouts import LAYOUTS
+from skyfold.config.plugins import PLUGINS, PROVIDERS
+from skyfold.config.recipe import Recipe
+from skyfold.workflow.feature_inputs import has_support
+from skyfold.workflow.fit_batches import code_of
+
+if TYPE_CHECKING:
+    from skyfold.workflow.checked_task import CheckedTask
+
+_WEATHER_CODE = [feature_sets.COMBINE_WEATHER, feature_sets.MISSING_HOURS]
+
+
+class EnsembleInputs:
+    """For the models that are blended, and the feature sets that those use."""
+
+    def __init__(self, task: "CheckedTask") -> None:
+        self.task, self.recipe, self.traits = task, task.recipe, task.inventory.traits
+        self.shipped = self.recipe.specs(blended_only=True)
+        self.sets = with_foundations(
+            (n for m in self.shipped for n in m.features or ()), self.traits
+        )
+        self._layout = LAYOUTS[task.description.layout].layout
+        uses_weather = any("weather" in FEATURE_SETS[name].needs for name in self.sets)
+        self._weather_splits = list(task.inventory.splits) * uses_weather
+
+    def features(self, split: str) -> list[str]:
+        """The sets of a split, if the task has it."""
+        return self.task.features.files(split, self.sets) * (split in self.task.inventory.splits)
+
+    def weather(self) -> list[str]:
+        """The hourly weather of each split, if it is used."""
+        return list(map(self.task.weather.table, self._weather_splits))
+
+    def places_with_weather(self) -> list[str]:
+        """Where and when the rows of those splits are."""
+        return [self.task.features.files(split, ["place"])[0] for split in self._weather_splits]
+
+    def test(self, only_if_labelled: bool) -> dict[str, Any]:
+        """The test rows, with their predictions and any labels."""
+        labels = self.task.piece("test-labels.parquet")
+        wanted = bool(labels) or not only_if_labelled
+        return {
+            "test_rows": self.task.piece("test-rows.parquet") if wanted else [],
+            "test_labels": labels,
+            "test_predictions": self.task.if_tested("predictions.csv") * wanted,
+        }
+
+    def blending(self, recipe: Recipe | None = None) -> dict[str, Any]:
+        """The settings of `skyfold.learn.crossfit.cross_fit`."""
+        recipe = recipe or self.recipe
+        return {
+            "method": recipe.blend,
+            "calibration": recipe.final_calibration,
+            "members": [at for at, spec in enumerate(recipe.models.values()) if spec.blend],
+            "consensus": recipe.consensus,
+            "adapt": recipe.adapt,
+            "smooth": recipe.smooth,
+            "series": self.task.description.series,
+        }
+
+    def model_info(self) -> dict[str, Any]:
+        """The fields of `skyfold.model.folder.ModelInfo` that need no fitting."""
+        recipe, about = self.recipe, self.task.description
+        roles = {name: recipe.role(spec) for name, spec in recipe.models.items() if spec.blend}
+        context = [name for name in self.sets if FEATURE_SETS[name].source == "context"]
+        used = [
+            ("layout", about.layout),
+            *(("feature set", name) for name in self.sets),
+            *(("kind of model", spec.kind) for spec in self.shipped),
+        ]
+        return {
+            "description": asdict(about),
+            "sets": self.sets,
+            "context": {name: foundations(name, self.traits) for name in context},
+            "supports": list(filter(None, (FEATURE_SETS[name].support for name in context))),
+            "reserved": list(about.columns),
+            "roles": roles,
+            "threshold": recipe.two_stage and recipe.two_stage.threshold,
+            "consensus": recipe.consensus,
+            "options": recipe.options(self.sets),
+            "gates": {name: gate for name, gate in recipe.gates().items() if name in roles},
+            "plugins": [
+                [*each, PLUGINS[PROVIDERS[each]].rpartition("/")[2]]
+                for each in dict.fromkeys(used)
+                if each in PROVIDERS
+            ],
+        }
+
+    def scoring(self) -> dict[str, Any]:
+        """What the scores and the report must know of the task."""
+        shown = {"kind", "gate", "least_storms", "overlap"}
+        return {
+            "description": asdict(self.task.description),
+            "models": {n: spec.model_dump(include=shown) for n, spec in self.recipe.models.items()},
+            "lone": has_support(self.sets),
+            "notes": [*self.task.inventory.notes, *filter(None, [self.recipe.note])],
+        }
+
+    def variants(self) -> dict[str, Any]:
+        """How to gather, calibrate and blend each variant."""
+        return {
+            "title": self.task.settings.recipe,
+            "simulated": self.task.description.simulated,
+            "variants": {
+                title: {
+                    "fits": self.task.fits.of_recipe(title),
+                    "calibration": recipe.calibration,
+                    "blend": self.blending(recipe),
+                }
+                for title, recipe in self.task.recipes.variants.items()
+            },
+        }
+
+    def routing_code(self) -> list[str]:
+        """The layout routes to experts."""
+        return [self._layout] * bool(self.recipe.gates())
+
+    def model_code(self) -> list[str]:
+        """What it takes to apply the model to features."""
+        learners = [name for spec in self.shipped for name in code_of(spec)]
+        return [self._layout, *learners, *[feature_sets.CONSENSUS] * self.recipe.consensus]
+
+    def feature_code(self) -> list[str]:
+        """What it takes to blend, and to make the features of the probe."""
+        entries = [FEATURE_SETS[name] for name in self.sets]
+        return [
+            self._layout,
+            *(each.function for each in entries if each.function),
+            *(MAPS[each.source] for each in entries if each.source in MAPS),
+            *[feature_sets.CONSENSUS] * self.recipe.consensus,
+            *_WEATHER_CODE * bool(self._weather_splits),
+        ]
+
+    def scoring_code(self) -> list[str]:
+        """The layout adds scores of its own."""
+        return [self._layout, *_WEATHER_CODE * bool(self._weather_splits)]
+
+    def variants_code(self) -> list[str]:
+        """What any variant may need to blend."""
+        return [self._layout, feature_sets.CONSENSUS]
+
+    def report_code(self) -> list[str]:
+        """The report applies the model, and decodes some frames again."""
+        networks = ["skyfold.nets.grad_cam"] * any(spec.kind == "alexnet" for spec in self.shipped)
+        return [
+            *self.model_code(),
+            *(MAPS[kind] for kind in MAPS if kind in self.traits),
+            *networks,
+        ]

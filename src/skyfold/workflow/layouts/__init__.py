@@ -1,1 +1,0 @@
-"""Reading and checking each input layout."""

@@ -1,1 +1,0 @@
-"""What each rule does, one file per stage, so that each is rebuilt by its own code alone."""
