@@ -14,12 +14,12 @@ import pandas as pd
 
 from benchmarks.harness import REAL_DATA, Run
 from skyfold import cyclone
-from skyfold.demo.drawing import draw_mcidas
-from skyfold.learn.training import TrainingData, train
-from skyfold.config.schema import Task
-from skyfold.model.feature_tables import read_sets
 from skyfold.config.inventory import Inventory
 from skyfold.config.recipes import resolve
+from skyfold.config.schema import Task
+from skyfold.demo.drawing import draw_mcidas
+from skyfold.learn.training import TrainingData, train
+from skyfold.model.feature_tables import read_sets
 
 STRONG_KNOTS = 96
 
@@ -39,11 +39,11 @@ def redraw(folder: Path) -> None:
 
 
 def transfer_errors(run: Run, recipe: str) -> list[float]:
-    inventory = Inventory.load(run.results)
+    inventory = Inventory.load(run.results / "inputs")
     inventory.traits.append("one_storm")
     task = Task(layout=run.task["layout"], data=run.task["data"], recipe=recipe)
     [spec] = resolve("task", task, inventory).main.specs(blended_only=True)
-    table = read_sets(run.results / "features" / "train.parquet", spec.features or ())
+    table = read_sets(run.results / f"feature_sets/train/{name}.parquet" for name in spec.features)
     rows = pd.read_parquet(run.results / "folds.parquet")
     daily = rows.groupby(["storm", rows["time"] // 86_400])["y"].transform("max").to_numpy()
     errors = []
@@ -61,7 +61,8 @@ def main(folder: Path) -> None:
     for layout, data in (("nasa", REAL_DATA / "nasa"), ("ioai", folder / "redrawn")):
         task = {"layout": layout, "data": str(data), "features": ["structure", "dvorak"]}
         run = Run(folder / layout, task)
-        run.skyfold("folds", run.results.relative_to(run.folder) / "features" / "train.parquet")
+        sets = (f"results/task/feature_sets/train/{name}.parquet" for name in task["features"])
+        run.skyfold("folds", *sets)
         ours, theirs = (transfer_errors(run, recipe) for recipe in ("default", "published"))
         print(
             f"{layout}: mean RMSE over {len(ours)} training storms: default {np.mean(ours):.1f}, "

@@ -22,10 +22,10 @@ def main(folder: Path) -> None:
     weather = {"knmi": str(REAL_DATA / "weather" / "knmi_277_hourly.txt")}
     published = Run(folder / "published", {**BIRDS, "recipe": "published", "weather": weather})
     models = {"_gate": 1, "lightgbm": SEEDS, "catboost": SEEDS, "xgboost": SEEDS}
-    published.skyfold(
-        *(f"results/task/oof/{m}/seed0-part0" for m in models), "--set", "job_seconds=0"
-    )
-    one_fit = {name: sum(published.costs("cpu_seconds", f"fit_model/{name}/")) for name in models}
+    published.skyfold("check")
+    first_fits = (f"results/task/oof/{name}/seed0-part0/predictions.npz" for name in models)
+    published.skyfold(*first_fits, "--set", "job_seconds=0")
+    one_fit = {name: sum(published.costs("cpu_seconds", f"oof/{name}")) for name in models}
     theirs = fits * sum(one_fit[name] * seeds for name, seeds in models.items())
     print("published, CPU s of one fold and seed:", {k: round(v) for k, v in one_fit.items()})
     print(f"published, times {fits} fits and {SEEDS} seeds: {theirs:.0f} CPU s")

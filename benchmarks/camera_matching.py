@@ -5,11 +5,11 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from skyfold import read_tracks
 from skyfold.demo.detections import simulate_detections
 from skyfold.demo.tracks import write_tracks
 from skyfold.radar.camera_matching import match_detections, track_labels
 from skyfold.radar.camera_tolerances import Tolerances
-from skyfold import read_tracks
 
 TRACKS, SEEDS = 2400, range(5)
 CASES = [

@@ -18,19 +18,18 @@ import pandas as pd
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import command, seconds
+from benchmarks.harness import SNAKEMAKE_OPTIONS, command, seconds
 from skyfold.learn.kinds import ALL_KINDS
-from skyfold.workflow.planning.task_plan import TaskPlan
-from skyfold.workflow.runner import Work, located
-from skyfold.workflow.stages.fit_model import fit_model
+from skyfold.learn.spec import ModelSpec
+from skyfold.model.fitting import FeatureFiles, Fit
+from skyfold.workflow.checked_task import CheckedTask
 
 
 @cache
 def empty_snakefile() -> float:
     with TemporaryDirectory() as folder:
         Path(folder, "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
-        options = ("--cores", "all", "--quiet", "all", "--scheduler", "greedy")
-        return command(Path(folder), "snakemake", *options, rounds=3)
+        return command(Path(folder), "snakemake", *SNAKEMAKE_OPTIONS, rounds=3)
 
 
 @cache
@@ -49,22 +48,33 @@ def _decode(path: Path) -> None:
         image.load()
 
 
-def fitting(results: Path) -> float:
+def fitting(task: CheckedTask) -> float:
     """The learners' own `fit` on ready matrices, on one core: each model's first, multiplied."""
     total, by_model = 0.0, defaultdict(list)
-    for job in TaskPlan.load(results).of_stage("oof"):
-        by_model[job.name.partition("/")[0]].append(job)
-    for job, *others in by_model.values():
-        fits = [fit for each in (job, *others) for fit in each.settings["fits"]]
-        with TemporaryDirectory() as scratch, threadpool_limits(1), redirect_stdout(StringIO()):
-            settings = {**job.settings, "fits": fits[:1]}
-            work = Work(
-                Path(scratch), located(job.inputs, results), [Path(scratch, "fit")], settings
-            )
-            with time_in_learners("fit", [job.settings["model"]["kind"]]) as spent:
-                fit_model(work)
-        total += sum(spent) * len(fits)
+    for folder in dict.fromkeys(Path(file).parent for file in task.fits.all_files()):
+        by_model[folder.parent.name].append(folder.name)
+    for model, batches in by_model.items():
+        settings = [task.fits.settings(model, batch) for batch in batches]
+        fits = sum(len(each["folds"]) + each["final"] for each in settings)
+        total += _first_fit(task, model, batches[0]) * fits
     return total
+
+
+def _first_fit(task: CheckedTask, model: str, batch: str) -> float:
+    settings, features = task.fits.settings(model, batch), task.fits.features(model, batch)
+    spec = ModelSpec(**settings["model"])
+    given = {key: settings[key] for key in ("seed", "role", "classes", "series")}
+    files = FeatureFiles(**{form: list(map(Path, paths)) for form, paths in features.items()})
+    rows = pd.read_parquet(task.path("folds.parquet"))
+    with (
+        TemporaryDirectory() as scratch,
+        time_in_learners("fit", [spec.kind]) as spent,
+        threadpool_limits(1),
+        redirect_stdout(StringIO()),
+    ):
+        checkpoints = Path(scratch) if task.fits.checkpoints(model, batch) else None
+        Fit(spec, checkpoints=checkpoints, **given).run(files, rows, settings["folds"][:1], None)
+    return sum(spent)
 
 
 @contextmanager

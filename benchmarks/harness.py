@@ -10,10 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from skyfold.config.loading import load_config
+from skyfold.workflow.checked_task import CheckedTask
+from skyfold.workflow.stages import STAGES
+from skyfold.workflow.timing import job_costs
+
 ROOT = Path(__file__).resolve().parents[1]
 REAL_DATA = Path(os.environ.get("SKYFOLD_DATA", ROOT.parent / "shared" / "data"))
 CORES = len(os.sched_getaffinity(0))
 BIN = Path(sys.executable).parent
+SNAKEMAKE_OPTIONS = ("--cores", "all", "--quiet", "all", "--scheduler", "greedy")
 
 BIRDS = {
     "layout": "table",
@@ -68,15 +74,19 @@ class Run:
         return command(self.folder, "skyfold", "run", *arguments, *options, rounds=rounds)
 
     def snakemake(self, *arguments: object, rounds: int = 1) -> float:
-        options = ("-s", ROOT / "Snakefile", "-c", "all", "--quiet", "all")
-        options += ("--configfile", "config.yaml")
+        options = ("-s", ROOT / "Snakefile", "--configfile", "config.yaml", *SNAKEMAKE_OPTIONS)
         return command(self.folder, "snakemake", *arguments, *options, rounds=rounds)
 
-    def costs(self, key: str, prefix: str = "") -> list[float]:
-        """`seconds`, `cpu_seconds` or `peak_mb` of each job whose id starts with `prefix`."""
-        receipts = self.results / ".state" / "receipts"
-        paths = (p for p in receipts.rglob("*.json") if str(p).startswith(f"{receipts}/{prefix}"))
-        return [json.loads(path.read_text())[key] for path in paths]
+    def checked(self) -> CheckedTask:
+        """The task's files and settings, once its data is checked."""
+        config = load_config({"results": str(self.results.parent), "tasks": {"task": self.task}})
+        return CheckedTask("task", config)
+
+    def costs(self, key: str, folder: str = "") -> list[float]:
+        """`seconds`, `cpu_seconds` or `peak_mb` of each job that writes to that folder."""
+        costs = (cost for stage in STAGES for cost in job_costs(self.results, stage))
+        within = Path("results", "task", folder)
+        return [cost[key] for cost in costs if Path(cost["output"]).is_relative_to(within)]
 
     @property
     def metrics(self) -> dict[str, Any]:

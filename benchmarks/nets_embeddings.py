@@ -28,7 +28,7 @@ def compare(folder, task, **variants):
     run = Run(folder, {**task, "variants": variants})
     run.skyfold("ensemble")
     print(pd.read_csv(run.results / "variants.csv").round(3).to_string(index=False))
-    print(f"measuring took {sum(run.costs('cpu_seconds', 'measure')):.0f} CPU s")
+    print(f"measuring took {sum(run.costs('cpu_seconds', 'shards')):.0f} CPU s")
 
 
 def main(folder):

@@ -17,9 +17,9 @@ from skyfold.cyclone.frames import GREY_SIDE
 from skyfold.cyclone.scale import LOWER_BOUNDS
 from skyfold.cyclone.units import KM_PER_PIXEL
 from skyfold.learn.metrics import headline_score, paired_difference
-from skyfold.nets.grad_cam import heat_maps
 from skyfold.model.feature_tables import read_sets
 from skyfold.model.fitted import FittedModel
+from skyfold.nets.grad_cam import heat_maps
 from skyfold.wording import estimate
 
 NEAR_KM = 100
@@ -42,10 +42,11 @@ def blend(network_results, default_results):
 def heat_near_the_eye(results, split):
     """On frames of major hurricanes in which the centre fix finds an eye."""
     model = FittedModel(results / "model")
-    side, crop = (model.about.options["pixels"][key] for key in ("side", "crop"))
+    side, crop = (model.info.options["pixels"][key] for key in ("side", "crop"))
     labels = pd.read_parquet(results / "inputs" / f"{split}-labels.parquet")["label"]
     strong = (labels >= LOWER_BOUNDS["H3"]).to_numpy()
-    table = read_sets(results / "features" / f"{split}.parquet", model.about.sets, strong)
+    files = [results / "feature_sets" / split / f"{name}.parquet" for name in model.info.sets]
+    table = read_sets(files, strong)
     places = (np.indices((side, side)) + 0.5) * crop / side + (GREY_SIDE - crop) // 2 - 0.5
     found = []
     for name in table.index:

@@ -6,11 +6,19 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import floors
-from benchmarks.harness import BIRDS, CORES, REAL_DATA, ROOT, Run, command, seconds, show
+from benchmarks.harness import (
+    BIRDS,
+    CORES,
+    REAL_DATA,
+    ROOT,
+    SNAKEMAKE_OPTIONS,
+    Run,
+    command,
+    seconds,
+    show,
+)
 from skyfold import Model
-from skyfold.files import remove
-from skyfold.workflow.job import RECEIPTS
-from skyfold.workflow.planning.task_plan import STAGES
+from skyfold.workflow.stages import STAGES
 
 
 def demo(folder: Path) -> None:
@@ -18,15 +26,13 @@ def demo(folder: Path) -> None:
     show("--help", command(folder, "skyfold", "--help", rounds=3), "importing Typer", python)
     show("init", command(folder, "skyfold", "init", "table", rounds=3), "importing Typer", python)
     show("the demo, cold", command(folder, "skyfold", "run"))
-    plain = ("--snakefile", ROOT / "Snakefile", "--cores", "all", "--quiet", "all")
-    for stage, rules in STAGES.items():
-        if stage not in ("explain", "curtail", "label"):
+    plain = ("--snakefile", ROOT / "Snakefile", *SNAKEMAKE_OPTIONS)
+    for stage in STAGES:
+        if stage not in ("check", "explain", "curtail", "label"):
             ours = command(folder, "skyfold", "run", stage, "--force")
             show(f"{stage} again, skyfold", ours, "an empty Snakefile", start_up)
-            for rule in rules:
-                for receipts in folder.glob(f"results/*/{RECEIPTS}/{rule}*"):
-                    remove(receipts)
-            theirs = command(folder, "snakemake", stage, *plain)
+            forced = ("--forcerun", *STAGES[stage].rules.split())
+            theirs = command(folder, "snakemake", stage, *plain, *forced)
             show(f"{stage} again, snakemake", theirs, "an empty Snakefile", start_up)
 
     pandas = floors.importing("pandas")
@@ -51,7 +57,7 @@ def examples(folder: Path) -> None:
         took = run.skyfold()
         used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         inputs = [Path(task["train"])] if "train" in task else Path(task["data"]).rglob("*.jpg")
-        work = floors.reading(inputs) + floors.fitting(run.results)
+        work = floors.reading(inputs) + floors.fitting(run.checked())
         least = floors.empty_snakefile() + work / CORES
         show(f"{name}, cold, {used:.0f} CPU s", took, "floor", least)
         show("peak of any job", max(run.costs("peak_mb")), unit="MB")

@@ -62,7 +62,7 @@ def growth(folder: Path) -> None:
         run = Run(folder / str(sizes[0]), {"layout": "nasa", "data": "data"})
         _linked_set(run.folder / "data", originals, sizes)
         took = run.skyfold("features", "--set", "keep_maps=false")
-        peak = max(run.costs("peak_mb", "decode") + run.costs("peak_mb", "measure"))
+        peak = max(run.costs("peak_mb", "maps") + run.costs("peak_mb", "shards"))
         show(
             f"features of {sum(sizes):,} frames",
             took,

@@ -9,9 +9,7 @@ from benchmarks import floors
 from benchmarks.harness import CORES, Run, command, seconds, show
 from benchmarks.speed_cases import Case
 from skyfold import Model
-from skyfold.workflow.planning.task_plan import STAGES, TaskPlan
-
-PLANNING = "typer, pydantic.main, yaml, rich.console"
+from skyfold.workflow.stages import STAGES
 
 
 def time_case(case: Case, scratch: Path) -> None:
@@ -22,7 +20,7 @@ def time_case(case: Case, scratch: Path) -> None:
         run = Run(data.parent / "run", case.task)
         work = _stages(run, data)
         start_up = floors.empty_snakefile()
-        show("nothing to do, skyfold", run.skyfold(), "floor", floors.importing(PLANNING))
+        show("nothing to do, skyfold", run.skyfold(), "floor", start_up)
         show("nothing to do, snakemake", run.snakemake(), "floor", start_up)
         shutil.rmtree(run.results)
         show("whole run, snakemake", run.snakemake(), "floor", start_up + work)
@@ -34,15 +32,17 @@ def _stages(run: Run, data: Path) -> float:
     tables = [path for path in data.glob("*.csv") if path.stem in ("train", "test")]
     raw = floors.reading([*data.rglob("*.jpg"), *tables]) / CORES
     times = {}
-    run.skyfold("--dry-run")
-    stages = [*filter(TaskPlan.load(run.results).of_stage, STAGES)]
+    run.skyfold("check")
+    task = run.checked()
+    # The first stage's time includes the check of the data.
+    stages = [stage for stage in STAGES if stage != "check" and task.targets(stage)]
     shutil.rmtree(run.results)
     for stage in stages:
         # A stage can be part of an earlier one, as `submit` is where the test set is scored.
         times[stage] = run.skyfold(stage, "--force")
 
     features = floors.reading(run.results.glob("features/t*.parquet"))
-    fits = floors.fitting(run.results) / CORES
+    fits = floors.fitting(task) / CORES
     least = {"maps": raw, "features": raw, "label": raw, "oof": features + fits}
     least |= dict.fromkeys(("submit", "explain", "report"), features)
     for stage, took in times.items():
@@ -54,7 +54,7 @@ def _predictions(run: Run, data: Path) -> None:
     saved = run.results / "model"
     model, many = Model(saved), sorted(data.rglob("*.jpg"))
     one = many[:1]
-    if not model.description.has_images:
+    if not many:
         one, many = [run.folder / "one.csv"], [data / "train.csv"]
         pd.read_csv(many[0], nrows=1).to_csv(one[0], index=False)
     kinds = [seeds[0].spec.kind for seeds in model.members.values() if seeds]
