@@ -13,18 +13,19 @@ dependencies:
   - joblib>=1.4
   - lazy-loader>=0.4
   - lightgbm>=4.6
-  - numpy>=2.0
+  - numpy>=2.4.5
   - pandas>=3.0
   - pillow>=11
   - pyarrow>=20
-  - pydantic>=2.10
+  - pydantic>=2.11
   - python-xxhash>=3.5
-  - pyyaml>=6
+  - pyyaml>=6.0.3
   - rich>=13
   - scikit-learn>=1.7
-  - scipy>=1.14
-  - tenacity>=9
-  - typer>=0.15
+  - scipy>=1.15
+  - shapely>=2.1
+  - tenacity>=9.1.4
+  - typer>=0.19
   - pip
   - pip:
       # This checkout, and with it Snakemake and its SLURM plugin, which conda-forge lacks,

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -20,7 +21,14 @@ HERE = Path(__file__).parent
 PROFILE = ROOT / "config" / "slurm"
 UNSHARE = ["unshare", "--net", "--mount", "--uts", "--pid", "--mount-proc", "--kill-child"]
 PROGRAMS = ("slurmctld", "slurmd", "sbatch", "munged", "ip", "unshare", "nsenter")
-HEAVY = {"decode_frames", "measure_frames", "join_features", "fit_model", "write_report"}
+HEAVY = {
+    "decode_frames",
+    "measure_frames",
+    "gather_shards",
+    "add_context",
+    "fit_model",
+    "write_report",
+}
 FITS = [f"fit_model/ridge/seed0-part{part}" for part in range(3)]
 
 
@@ -47,14 +55,16 @@ class OnCluster(Project):
     def submitted(self):
         """All that SLURM has been given from this folder, in order."""
         options = ("--states=all", "--noheader", "--sort=i", "--format=%Z|%k|%T|%m|%l")
+        # SLURM's comment joins the wildcards with `_`, and the name of a log with `/` or `-`.
+        logged = {re.sub("[/-]", "_", job): job for job in self.logs()}
         jobs = []
         for line in self.call(shutil.which("squeue"), *options).stdout.splitlines():
             folder, comment, state, memory, limit = line.split("|")
             if folder == str(self.folder):
-                rule, _, name = comment.removeprefix("rule_").partition("_wildcards_task")
+                name = comment.removeprefix("rule_").replace("_wildcards_task", "")
                 megabytes = float(memory[:-1]) * {"M": 1, "G": 1024}[memory[-1]]
                 minutes = sum(int(n) * 60**i for i, n in enumerate(limit.split(":")[-2::-1]))
-                job = rule + name.replace("_", "/")
+                job = logged.get(re.sub("[/-]", "_", name), name)
                 jobs.append(Submitted(job, state, round(megabytes), minutes))
         return jobs
 
@@ -107,7 +117,8 @@ def test_the_submission_equals_a_local_one(finished, tmp_path):
 def test_heavy_rules_fan_out_and_cheap_ones_stay_local(finished):
     submitted = {each.job for each in finished.submitted()}
     assert submitted == {job for job in finished.logs() if rules([job]) <= HEAVY}
-    assert rules(finished.logs()) >= {*HEAVY, "assign_folds", "blend_models", "write_submission"}
+    cheap = {"check_data", "join_features", "assign_folds", "blend_models", "write_submission"}
+    assert rules(finished.logs()) >= HEAVY | cheap
     counts = Counter(job.partition("/")[0] for job in submitted)
     assert counts["decode_frames"] == counts["measure_frames"] > 1
     assert submitted >= set(FITS)

@@ -30,13 +30,21 @@ def kill_allocation():
     kill_process()
 
 
-def strike_once(event, arguments):
-    if event == "os.rename" and Path(arguments[1]).stem == Path(sys.argv[-1]).name:
-        marker = Path(fault)
+def watch(event, arguments):
+    """A script is known by the log that it opens, and publishes by renaming a draft."""
+    if event == "open":
+        job = str(arguments[0]).rpartition("/logs/")[2].removesuffix(".log")
+        if job in FAULTS:
+            pending.append(FAULTS[job])
+    elif event == "os.rename" and pending and Path(arguments[0]).name.startswith(".draft."):
+        marker = Path(pending[0])
         if not marker.exists():
             marker.touch()
-            globals()[fault]()
+            globals()[pending[0]]()
 
 
-if fault := json.loads(os.environ["FAULTS"]).get(sys.orig_argv[-1]):
-    sys.addaudithook(strike_once)
+FAULTS = json.loads(os.environ["FAULTS"])
+pending = []
+
+if ".snakemake/scripts/" in sys.orig_argv[-1]:
+    sys.addaudithook(watch)
