@@ -19,6 +19,7 @@ lint: .venv/.dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/snakemake --lint
 
 # Needs uv. The lock holds versions only, for every platform and Python from 3.11.
 lock:

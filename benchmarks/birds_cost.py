@@ -22,7 +22,6 @@ def main(folder: Path) -> None:
     weather = {"knmi": str(REAL_DATA / "weather" / "knmi_277_hourly.txt")}
     published = Run(folder / "published", {**BIRDS, "recipe": "published", "weather": weather})
     models = {"_gate": 1, "lightgbm": SEEDS, "catboost": SEEDS, "xgboost": SEEDS}
-    published.skyfold("check")
     first_fits = (f"results/task/oof/{name}/seed0-part0/predictions.npz" for name in models)
     published.skyfold(*first_fits, "--set", "job_seconds=0")
     one_fit = {name: sum(published.costs("cpu_seconds", f"oof/{name}")) for name in models}

@@ -34,4 +34,4 @@ def stage_files(stage=None):
 
 def conda_environment(wildcards):
     """With `--sdm conda`, the config's key `conda` names the environment of the jobs."""
-    return TASKS.config.conda
+    return TASKS.conda()

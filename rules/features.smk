@@ -53,9 +53,10 @@ rule gather_shards:
     output:
         features="<task>/feature_sets/{table}/{set}.parquet",
     wildcard_constraints:
-        set="place|" + sets_from("columns", "points", *MAPS),
+        set=sets_from("columns", "points", *MAPS, also="place"),
     params:
         data=lambda w: task(w).features.hashes(w.table, w.set),
+        names=lambda w: {"reserved": task(w).features.reserved(w.set)},
         code=fingerprint("gather_shards"),
     log:
         "<task>/logs/gather_shards/{table}/{set}.log",
@@ -79,6 +80,7 @@ rule add_context:
     params:
         feature_set=lambda w: task(w).features.settings(w.set),
         table=lambda w: task(w).features.context_settings(w.table),
+        names=lambda w: {"reserved": task(w).features.reserved(w.set)},
         code=lambda w: fingerprint("add_context", *task(w).features.code(w.set)),
     log:
         "<task>/logs/add_context/{table}/{set}.log",

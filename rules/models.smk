@@ -36,7 +36,7 @@ rule fit_model:
     log:
         "<task>/logs/fit_model/{model}/{batch}.log",
     # The longest first, so that no core waits for one at the end.
-    priority: lambda w: task(w).fits.cost(w.model, w.batch).seconds
+    priority: lambda w, input: task(w).fits.cost(w.model, w.batch).seconds if input.get("train") else 0
     resources:
         **cluster_resources(lambda w: task(w).fits.cost(w.model, w.batch)),
     conda:

@@ -3,6 +3,7 @@ from typing import Any
 import pandas as pd
 
 from skyfold.context import Context
+from skyfold.model.feature_files import giving_way
 from skyfold.model.feature_tables import context_features, read_places, read_sets, write_features
 from skyfold.workflow.job import first, running
 
@@ -21,6 +22,6 @@ with running(snakemake) as job:
         Context(features, rows, weather, table["alone"]),
         job.params.feature_set["options"],
         history,
-        set(table["reserved"]),
     )
+    found.columns = giving_way(found.columns, snakemake.wildcards.set, job.params.names["reserved"])
     write_features(found, rows["id"], job.output.features)

@@ -61,7 +61,7 @@ class Project:
         return done.stderr.strip()
 
     def copy(self, folder):
-        shutil.copytree(self.folder, folder)
+        shutil.copytree(self.folder, folder, symlinks=True)
         return Project(folder, dict(self.env))
 
     @property
@@ -77,11 +77,12 @@ class Project:
         return (self.results / "submission.csv").read_bytes()
 
     def logs(self):
-        """Each job that has run, with when it last did."""
+        """Each job after the check of the data that has run, with when it last did."""
         logs = self.results / "logs"
         return {
             path.relative_to(logs).as_posix().removesuffix(".log"): path.stat().st_ctime_ns
             for path in logs.rglob("*.log")
+            if path.stem != "check_data"
         }
 
     def jobs_run_by(self, action):

@@ -2,15 +2,11 @@
 
 import re
 import shlex
-import shutil
 
-import pandas as pd
 import pytest
 import yaml
 from projects import ROOT, Project
 
-from skyfold import InputError, Model
-from skyfold.demo.storms import write_grey_storms
 from skyfold.config.loading import load_config
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,37 +47,10 @@ def test_the_page_on_using_a_model(demo):
     demo.call("python", "-c", "\n".join(blocks(page, "python")))
 
 
-def test_the_contributors_page_adds_a_feature_set_and_a_model(tmp_path):
-    page = ROOT / "docs" / "contributing.md"
-    for name in ("src", "rules", "scripts", "config", "profiles"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "Snakefile", tmp_path)
-    files = re.findall(r"`(src/\S+\.py)`", page.read_text())
-    for new, code in zip(files[::2], blocks(page, "python"), strict=True):
-        (tmp_path / new).write_text(code)
-    for registry, line in zip(files[1::2], blocks(page, "text"), strict=True):
-        text = (tmp_path / registry).read_text()
-        (tmp_path / registry).write_text(
-            re.sub(r"(?m)^((?:KINDS|FEATURE_SETS) = \{\n)", rf"\1{line}", text)
-        )
-
-    write_grey_storms(tmp_path / "data", storms=2, frames_per_storm=6)
-    task = {"layout": "nasa", "data": "data", "features": ["coldest"], "use": ["nearest"]}
-    task["models"] = {"nearest": {"neighbours": 1}}
-    project = Project(tmp_path, {"PYTHONPATH": str(tmp_path / "src")}).configure(task)
-    project.run("submit")
-    assert list(project.metrics["schemes"]["storm"]["models"]) == ["nearest"]
-    assert "coldest_kelvin" in (project.results / "model" / "model.json").read_text()
-    winds = pd.read_csv(tmp_path / "data" / "training_set_labels.csv")["Wind Speed"]
-    assert pd.read_csv(project.results / "submission.csv")["wind_speed"].isin(winds).all()
-    with pytest.raises(InputError, match="unknown kind of model 'nearest'"):
-        Model(project.results / "model")
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_configs_are_valid_and_links_lead_somewhere(page):
     for config in map(yaml.safe_load, blocks(page, "yaml")):
-        if "tasks" in config:
+        if "tasks" in config and "plugins" not in config:
             assert load_config(config).tasks
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target

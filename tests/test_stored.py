@@ -1,8 +1,10 @@
 """Configs and models as each release stored them. These files are never rewritten."""
 
+import shutil
+
 import pandas as pd
 import pytest
-from projects import ROOT
+from projects import ROOT, Project
 
 import skyfold
 from skyfold.config.loading import load_config, read_yaml
@@ -20,3 +22,17 @@ def test_a_stored_model_still_gives_its_predictions(version, task):
     expected = expected.select_dtypes("number")
     found = skyfold.Model(folder / "model").predict(folder / "input.csv")[expected.columns]
     assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-4)
+
+
+def test_a_results_folder_of_an_earlier_release_is_rebuilt_with_its_runs_kept(tmp_path):
+    shutil.unpack_archive(STORED / "results-0.2.0.tar.gz", tmp_path, filter="data")
+    project = Project(tmp_path)
+    submission, [run] = project.submission, project.results.glob("runs/*/")
+    kept = {path: path.read_bytes() for path in run.iterdir()}
+    project.run("submit", "--set", "tasks.task.variants=null")
+    assert project.submission == submission
+    assert kept == {path: path.read_bytes() for path in run.iterdir()}
+    assert not any(
+        (project.results / name).exists() for name in ("variants.csv", ".state/receipts")
+    )
+    assert "within noise" in project.call("skyfold", "compare").stdout

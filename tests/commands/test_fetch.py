@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 from skyfold import web
 from skyfold.cli.app import app
 from skyfold.cli.downloads import server as settings
-from skyfold.layouts import frames
+from skyfold.layouts.nasa import Nasa
 from skyfold.layouts.staging import Staging
 
 BERYL = "Atlantic_Finals_Dataset/Beryl/2024al02_4kmirimg_202407021900.jpg"
@@ -146,7 +146,7 @@ def test_a_fetch_is_an_exact_copy_and_a_rerun_gets_no_image(fetch, server, folde
 
 def test_a_few_storms_make_a_data_set_that_can_grow(fetch, server, folder, tmp_path):
     fetch("--storms", "1")
-    dataset = frames.read("nasa", folder, Staging(tmp_path / "results", None))
+    dataset = Nasa().read({"layout": "nasa", "data": folder}, Staging(tmp_path / "results"))
     assert dataset.splits["train"].rows["id"].tolist() == ["a_000", "a_001"]
     assert dataset.splits["test"].labels["label"].tolist() == [30, 31]
     assert len(images_requested(server)) == 4

@@ -10,10 +10,10 @@ from projects import Project, plant_task
 from typer.testing import CliRunner
 
 import skyfold
+from skyfold.cli.app import app
 from skyfold.demo.drawing import draw_mcidas
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
-from skyfold.cli.app import app
 
 pytestmark = pytest.mark.xdist_group("predict")
 
@@ -158,7 +158,8 @@ def test_a_time_that_the_model_does_not_use_may_be_absent_or_ambiguous(plants):
 def test_a_model_holds_no_file_that_runs_code(plants, storms, birds):
     for project in (plants, storms, birds):
         files = [path for path in (project.folder / "moved").rglob("[!.]*") if path.is_file()]
-        assert {path.suffix for path in files} <= {".json", ".npz", ".txt", ".parquet"}
+        data = {".json", ".npz", ".txt", ".parquet", ".csv", ".jpg"}
+        assert {path.suffix for path in files} <= data
 
 
 def test_mistakes(plants):

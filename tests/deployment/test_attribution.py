@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from skyfold.config.checks import ATTRIBUTED
 from skyfold.learn.attribution import contributions
 from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
-from skyfold.config.checks import ATTRIBUTED
 
 
 @pytest.fixture(scope="module")

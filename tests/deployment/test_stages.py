@@ -1,7 +1,6 @@
 """The optional stages, in one real run of two small tasks."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,16 +8,16 @@ import pytest
 import yaml
 from projects import Project, plant_task
 
-from skyfold import Model
+from skyfold import Model, read_tracks
+from skyfold.config.deployment import Explain
 from skyfold.demo.detections import simulate_detections
 from skyfold.demo.tracks import write_tracks
+from skyfold.layouts.aicup import AiCup
+from skyfold.layouts.staging import Staging
+from skyfold.model.counterfactuals import MostLikely
+from skyfold.model.explanations import RowsToExplain, explain
 from skyfold.radar.curtailment import decide_curtailment
 from skyfold.radar.policy import Policy
-from skyfold.layouts import tracks as aicup
-from skyfold.layouts.staging import Staging
-from skyfold.workflow.runner import Work
-from skyfold.workflow.stages.explain_rows import explain_rows
-from skyfold import read_tracks
 
 pytestmark = pytest.mark.xdist_group("deployment")
 
@@ -142,19 +141,11 @@ def test_counterfactuals_flip_the_shipped_action_with_real_values():
             )
 
 
-def explain_without_a_policy(output, **asked):
-    folder = Path("results/birds")
-    inputs = {
-        "model": folder / "model",
-        "tables": {"train": folder / "features/train.parquet"},
-        "places": {"train": folder / "places/train.parquet"},
-    }
-    explain_rows(Work(folder, inputs, [output], {"explain": asked, "curtail": None}))
-
-
-def test_without_a_policy_counterfactuals_flip_the_most_likely_class(tmp_path):
-    explain_without_a_policy(tmp_path / "out", borderline=3, margin=1)
-    changes = pd.read_csv(tmp_path / "out/counterfactuals.csv", dtype={"id": "str"})
+def test_without_a_policy_counterfactuals_flip_the_most_likely_class():
+    model = Model("results/birds/model")
+    rows = RowsToExplain(*model.features("radar/train.csv"), np.ones(TRAINING_TRACKS))
+    asked, decisions = Explain(borderline=3, margin=1), MostLikely(model.description.classes)
+    _, changes = explain(model, {"train": rows}, asked, decisions)
     for line, predicted in changed_rows(changes):
         assert predicted.set_index("track_id")["most_likely"][line["id"]] == line["new_decision"]
 
@@ -180,7 +171,7 @@ def test_the_thresholds_count_the_held_out_decisions():
 
 def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_path):
     folder = project.folder / "results/birds/labelled"
-    rows = aicup.read(folder, Staging(tmp_path, None)).splits["train"]
+    rows = AiCup().read({"layout": "aicup", "data": folder}, Staging(tmp_path)).splits["train"]
     truth = pd.read_csv("radar/train.csv", dtype="str").set_index("track_id")["bird_group"]
     assert (rows.labels["label"].array == truth[rows.rows["id"]].array).mean() > 0.95
     assert 9 < rows.labels["group"].nunique() < len(rows.rows)

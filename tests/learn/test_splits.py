@@ -43,7 +43,7 @@ def test_days_chained_by_groups_are_too_few():
 
 def test_storms_stay_whole_and_a_fold_holds_several_past_the_limit():
     rows = pd.DataFrame({"storm": np.repeat([f"s{i}" for i in range(25)], 4), "time": 0.0})
-    folds = pd.Series(assign_folds(held_out_units(rows), "storm", 10, None))
+    folds = pd.Series(assign_folds(held_out_units(rows, "storm"), "storm", 10, None))
     assert folds.groupby(rows["storm"]).nunique().max() == 1
     assert set(folds.value_counts()) == {8, 12}
 

@@ -105,5 +105,5 @@ def test_adapting_follows_a_days_class_mix_and_leaves_a_lone_row():
 
 def test_the_running_median_keeps_to_one_storm_in_order_of_time():
     rows = pd.DataFrame({"storm": list("aaaab"), "time": [3, 0, 2, 1, 1]})
-    smooth = running_median(np.array([[4.0], [1], [3], [99], [50]]), rows, 3)
+    smooth = running_median(np.array([[4.0], [1], [3], [99], [50]]), rows, "storm", 3)
     assert smooth[:, 0].tolist() == [3.5, 50, 4, 3, 50]

@@ -10,6 +10,7 @@ import torch
 from skyfold.context import Context
 from skyfold.cyclone.expertise import divide_scale
 from skyfold.cyclone.pixels import earlier_pixel_features
+from skyfold.layouts.nasa import Nasa
 from skyfold.learn.member import Member
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
@@ -19,7 +20,6 @@ from skyfold.nets.device import device, on_gpu
 from skyfold.nets.frames import half_rotated, rotated
 from skyfold.nets.grad_cam import heat_maps
 from skyfold.nets.sampling import BalancedSampler, bootstrap, stopping_rows
-from skyfold.model.routing import route
 
 pytestmark = pytest.mark.xdist_group("alexnet")
 
@@ -197,4 +197,4 @@ def test_experts_overlap_as_asked_and_thin_categories_merge(overlap, ranges):
 
 def test_the_gate_picks_the_expert_of_its_category_and_is_averaged_with_it():
     experts = np.tile(np.arange(7) * 10.0, (3, 1))
-    assert route(np.array([[20.0], [64], [150]]), experts)[:, 0].tolist() == [10, 42, 105]
+    assert Nasa().route(np.array([[20.0], [64], [150]]), experts)[:, 0].tolist() == [10, 42, 105]

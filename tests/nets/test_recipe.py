@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from projects import Project, rules
 
+from skyfold.config.inventory import Inventory
+from skyfold.config.recipes import resolve
+from skyfold.config.schema import Task
 from skyfold.demo.storms import write_grey_storms
 from skyfold.errors import InputError
-from skyfold.config.schema import Task
-from skyfold.config.inventory import Inventory
 from skyfold.model.predict import Model
-from skyfold.config.recipes import resolve
 
 pytestmark = pytest.mark.xdist_group("alexnet_recipe")
 
@@ -81,7 +81,7 @@ def test_the_distributed_model_is_shipped_on_request_without_training_again(fini
 def test_only_jobs_that_train_a_network_ask_for_a_gpu(finished):
     [log] = finished.folder.glob("**/.snakemake/log/*.log")
     jobs = (job.partition("\n\n")[0] for job in log.read_text().split("rule fit_model:")[1:])
-    asked = {re.search(r"name=(\w+)/", job)[1]: re.search(r"gpu=(\d)", job)[1] for job in jobs}
+    asked = {re.search(r"model=(\w+)", job)[1]: re.search(r"gpu=(\d)", job)[1] for job in jobs}
     assert asked == {"constant": "0", "global": "1", "distributed": "1"}
 
 
@@ -103,7 +103,9 @@ def test_a_network_joins_the_default_ensemble(finished, tmp_path):
 )
 def test_a_network_that_cannot_work_is_refused(finished, models, cause):
     with pytest.raises(InputError, match=cause):
-        resolve("task", Task(**{**TASK, "models": models}), Inventory.load(finished.results))
+        resolve(
+            "task", Task(**{**TASK, "models": models}), Inventory.load(finished.results / "inputs")
+        )
 
 
 def test_without_the_extra_a_network_says_what_to_install_and_the_rest_runs(finished, tmp_path):

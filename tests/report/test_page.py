@@ -162,17 +162,18 @@ def test_the_features_that_matter_and_those_that_shifted_come_first(page):
     assert SCRIPT in sections["drift"]["text"]
 
 
-def test_run_times_are_those_of_the_receipts(page, results):
-    receipts = (results / "plants" / ".state" / "receipts" / "fit_model").rglob("*.json")
-    seconds = [json.loads(path.read_text())["seconds"] for path in receipts]
+def test_run_times_are_those_of_the_logs(page, results):
+    logs = (results / "plants" / "logs" / "fit_model").rglob("*.log")
+    seconds = [json.loads(path.read_text().partition("cost: ")[2])["seconds"] for path in logs]
     stages = {row[0]: row[1:3] for row in page("plants")["sections"]["flow"]["rows"][1:]}
     assert stages["oof"] == [str(len(seconds)), f"{sum(seconds):.1f}"]
     assert "maps" not in stages
 
 
 def test_an_edit_to_a_template_makes_the_report_due_and_nothing_else(project, tmp_path):
-    for name in ("src", "scripts", "config"):
+    for name in ("src", "scripts", "config", "rules"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "Snakefile", tmp_path)
     with (tmp_path / "src/skyfold/report/templates/style.css").open("a") as style:
         style.write("h1 { color: red; }\n")
     edited = Project(project.folder, {"PYTHONPATH": str(tmp_path / "src")})

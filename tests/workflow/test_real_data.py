@@ -4,13 +4,15 @@ import json
 
 import pandas as pd
 import pytest
-from projects import ROOT, Project
+from projects import Project
 
 
 def run_example(real_data, name, results, *arguments):
     config = real_data.parent / "examples" / f"{name}.yaml"
     options = ("--configfile", config, "--set", f"results={results}", *arguments)
-    Project(ROOT).call("skyfold", "run", "submit", *options)
+    (results / "shared").symlink_to(real_data.parent)
+    (results / "work").mkdir()
+    Project(results / "work").call("skyfold", "run", "submit", *options)
     return json.loads((results / name / "metrics.json").read_text())
 
 

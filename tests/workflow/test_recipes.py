@@ -1,9 +1,9 @@
 """How a task's overrides meet a recipe."""
 
-from skyfold.config.schema import Task
 from skyfold.config.description import Description
 from skyfold.config.inventory import Inventory
 from skyfold.config.recipes import resolve
+from skyfold.config.schema import Task
 
 
 def resolved(**overrides):

@@ -68,6 +68,8 @@ def test_tracks_and_ids_with_leading_zeros(tmp_path):
 def test_frames_as_png(tmp_path):
     write_storms(tmp_path / "data", frames_per_storm=10)
     task = {"layout": "ioai", "data": "data", "recipe": "published", "schemes": ["day"]}
+    # These two sets share the name of a column.
+    task |= {"features": ["dvorak", "structure"], "folds": 2}
     project = Project(tmp_path).configure(task)
 
     def resave():

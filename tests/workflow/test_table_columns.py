@@ -1,4 +1,4 @@
-"""What intake makes of a user's columns."""
+"""What the check makes of a user's columns."""
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,8 @@ def taken_in(tmp_path_factory):
     table.to_csv(folder / "train.csv", index=False)
     project = Project(folder).configure(task)
     project.planned = project.run("--dry-run").stdout
-    project.notes = " ".join(Inventory.load(project.results).notes)
-    project.features = pd.read_parquet(project.results / "inputs" / "train.parquet")
+    project.notes = " ".join(Inventory.load(project.results / "inputs").notes)
+    project.features = pd.read_parquet(project.results / "inputs" / "train.parquet").iloc[:, 1:]
     return project
 
 

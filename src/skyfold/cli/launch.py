@@ -7,13 +7,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import yaml
+
 from skyfold.cli.engine import Engine
 from skyfold.cli.reasons import explain_jobs
 from skyfold.cli.summary import print_summary
 from skyfold.config.layouts import LAYOUTS
 from skyfold.config.schema import Config
 from skyfold.errors import InputError
-from skyfold.files import digest, write_json
+from skyfold.files import digest
 from skyfold.locks import locked
 from skyfold.paths import PROJECT
 from skyfold.settings import unknown
@@ -36,8 +38,9 @@ def launch(
     forced = [r for name in targets or STAGES for r in _rules_or_file(name)] if force else []
     only_show = dry_run or any(word.partition("=")[0] in _ONLY_SHOW for word in options)
     with _one_run_at_a_time(results) as was_killed, _interpreter_without_spaces():
-        engine = Engine((results / STATE / "config.json").absolute(), cores)
-        write_json(engine.config, config.model_dump(exclude_unset=True) | {"results": str(named)})
+        engine = Engine((results / STATE / "config.yaml").absolute(), cores)
+        settings = config.model_dump(exclude_unset=True) | {"results": str(named)}
+        engine.config.write_text(yaml.safe_dump(settings, sort_keys=False))
         if was_killed:
             engine.recover()
         # Snakemake cannot see past a checkpoint that is out of date.

@@ -23,6 +23,8 @@ class FeatureSet(NamedTuple):
     """Whether its cells are the bytes of arrays, for a network to read."""
     network: str | None = None
     """The module of the network that makes numbers of it for the other kinds of model."""
+    gives_way: tuple[tuple[str, str], ...] = ()
+    """Another set and a column that both have. In a task with both, this one's is renamed."""
 
     @property
     def looks_back(self) -> bool:
@@ -34,7 +36,9 @@ _STORM, _BIRD, _NETS = "skyfold.cyclone.", "skyfold.radar.", "skyfold.nets."
 
 FEATURE_SETS = {
     "columns": FeatureSet("columns"),
-    "dvorak": FeatureSet("coldness", _STORM + "dvorak:dvorak_features"),
+    "dvorak": FeatureSet(
+        "coldness", _STORM + "dvorak:dvorak_features", gives_way=(("structure", "eye_score"),)
+    ),
     "cloud_area": FeatureSet("coldness", _STORM + "cloud_area:cloud_area_features"),
     "structure": FeatureSet("kelvin", _STORM + "structure:structure_features"),
     "history": FeatureSet(

@@ -63,9 +63,9 @@ def read_scene_and_bar(path: FramePath) -> tuple[NDArray[np.uint8], NDArray[np.u
     # The cap keeps labels printed over the bar from outweighing the rest of a row.
     errors = np.minimum(np.abs(foot - BAR[_PROBES]), 100).mean(axis=2)
     coloured = BAR_COUNTS[_PROBES] >= BLUE.first
-    recipe_fault = np.maximum(errors[:, coloured].mean(axis=1), errors[:, ~coloured].mean(axis=1))
-    recipe_fault = np.convolve(recipe_fault, np.full(BAR_ROWS, 1 / BAR_ROWS), "valid")
-    if recipe_fault.min() > _MAX_MISFIT:
+    misfit = np.maximum(errors[:, coloured].mean(axis=1), errors[:, ~coloured].mean(axis=1))
+    misfit = np.convolve(misfit, np.full(BAR_ROWS, 1 / BAR_ROWS), "valid")
+    if misfit.min() > _MAX_MISFIT:
         raise InputError(f"{path}: no McIDAS infrared colour bar at the foot of the image")
-    top = len(pixels) - _SEARCHED_ROWS + int(recipe_fault.argmin())
+    top = len(pixels) - _SEARCHED_ROWS + int(misfit.argmin())
     return pixels[:top], pixels[top : top + BAR_ROWS]

@@ -5,7 +5,7 @@ same groups, so that they can be read side by side, a group at a time.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -26,14 +26,20 @@ def write_set(table: pa.Table, path: Path) -> None:
     pq.write_table(table, path, row_group_size=GROUP_ROWS, **_PLAIN)
 
 
-def gather_shards(shards: Sequence[Path], rows: Path, path: Path) -> None:
-    """Write the shards of one set as one file, in the order of the ids in `rows`."""
+def gathered(shards: Sequence[Path], rows: Path) -> pa.Table:
+    """The shards of one set as one table, in the order of the ids in `rows`."""
     table = pa.concat_tables(pq.ParquetFile(shard).read() for shard in shards)
     ids = pq.ParquetFile(rows).read(["id"])["id"]
     order = pc.index_in(ids, table.column(0).combine_chunks())
     if order.null_count:
         raise InputError(f"{shards[0]}: its shards lack the id '{ids.filter(order.is_null())[0]}'")
-    write_set(table.take(order), path)
+    return table.take(order)
+
+
+def giving_way(columns: Iterable[str], name: str, reserved: Iterable[str]) -> list[str]:
+    """A set's columns, of which those with a reserved name become `column (set)`."""
+    taken = set(reserved)
+    return [f"{column} ({name})" if column in taken else column for column in columns]
 
 
 def refuse_shared_columns(columns: Mapping[str, Sequence[str]]) -> None:

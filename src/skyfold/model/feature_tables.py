@@ -1,6 +1,6 @@
 """Feature tables in memory: indexed by id, with a set's columns side by side."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
@@ -35,9 +35,8 @@ def context_features(
     context: Context,
     options: dict[str, Any],
     history: History | None,
-    reserved: Collection[str],
 ) -> pd.DataFrame:
-    """A set that looks beyond a single row. Columns give way to the `reserved` names."""
+    """A set that looks beyond a single row."""
     rows, features, count = context.rows, context.features, len(context.rows)
     if history and FEATURE_SETS[name].looks_back:
         series, past_rows, past_features = history
@@ -50,7 +49,7 @@ def context_features(
     found = describe(Context(features, rows, context.weather, context.alone), **options)
     if not isinstance(found, pd.DataFrame) or len(found) != len(rows):
         raise TypeError(f"the feature set '{name}' must give a DataFrame with a row for each row")
-    return found.iloc[:count].rename(columns=lambda c: f"{c} ({name})" if c in reserved else c)
+    return found.iloc[:count]
 
 
 def write_features(features: pd.DataFrame, ids: Iterable[str], path: Path) -> None:

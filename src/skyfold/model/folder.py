@@ -28,8 +28,8 @@ class ModelInfo:
     """Each set that needs a context, with those that it builds on."""
     supports: list[str]
     """The columns that are zero where a row has no history or neighbours."""
-    reserved: list[str]
-    """The names that the columns of those sets give way to."""
+    reserved: dict[str, list[str]]
+    """For each set, the names that its columns give way to."""
     roles: dict[str, str]
     """The blended models, in the order that the ensemble takes them."""
     threshold: float | None

@@ -23,9 +23,13 @@ def _from_1(raw: dict[str, Any]) -> dict[str, Any]:
     description["series"] = "storm" if description["layout"] in ("ioai", "nasa") else None
     description["colour"] = description["layout"] == "ioai"
     raw["ensemble"] = raw.pop("head")
+    own = list(description["columns"]) if "columns" in raw["sets"] else []
+    reserved = dict.fromkeys(raw["context"], own)
+    if {"dvorak", "structure"} <= set(raw["sets"]):
+        reserved["structure"] = ["eye_score"]
     return raw | {
         "format": 2,
         "supports": [_SUPPORTS_OF_1[name] for name in raw["context"] if name in _SUPPORTS_OF_1],
-        "reserved": list(description["columns"]) if "columns" in raw["sets"] else [],
+        "reserved": reserved,
         "plugins": [],
     }

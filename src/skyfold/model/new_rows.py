@@ -17,6 +17,7 @@ from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.context import Context
 from skyfold.errors import InputError
 from skyfold.layouts.base import Part, Request, layout_named
+from skyfold.model.feature_files import giving_way
 from skyfold.model.feature_tables import History, context_features, joined
 from skyfold.model.folder import EARLIER, WEATHER, ModelInfo
 
@@ -52,7 +53,9 @@ class Measurer:
             context = Context(joined({b: sets[b] for b in bases}, rows["id"]), rows, weather)
             history = self._history and self._earlier(self._history, bases)
             options = self._request.options[name]
-            sets[name] = context_features(name, context, options, history, set(info.reserved))
+            sets[name] = context_features(name, context, options, history)
+        for name, reserved in info.reserved.items():
+            sets[name] = sets[name].set_axis(giving_way(sets[name], name, reserved), axis=1)
         table = joined(sets, rows["id"])
         table.attrs["notes"] = notes
         return table, rows

@@ -19,6 +19,7 @@ from skyfold.workflow.fit_batches import FitBatches
 from skyfold.workflow.manifest import manifest_of
 from skyfold.workflow.resources import Costs
 
+_PUBLISHED = ("model", "model/model.json", "oof.parquet", ".state/published")
 _PIECES = {
     "train-rows.parquet": "training rows",
     "train-labels.parquet": "training labels",
@@ -105,12 +106,11 @@ class CheckedTask:
         """The files that a stage stands for; with None, those of a whole run."""
         if stage:
             # Whatever gives predictions is published, scored and put on record.
-            recorded = stage in ("ensemble", "submit", "report")
-            record = ["manifest.json", *self._stages["ensemble"][:4]] * recorded
+            recorded = stage in ("ensemble", "submit", "explain", "curtail", "report")
+            record = ["manifest.json", *_PUBLISHED] * recorded
             return [self.path(name) for name in (*self._stages[stage], *record)]
-        dropped = "maps/" if not self.config.keep_maps else "no folder/"
-        names = (name for each in self._stages.values() for name in each)
-        return [self.path(name) for name in names if not name.startswith(dropped)]
+        kept = (n for n in self.results() if self.config.keep_maps or not n.startswith("maps/"))
+        return list(map(self.path, kept))
 
     def results(self) -> list[str]:
         """Every result, within the task's folder."""
@@ -131,7 +131,8 @@ class CheckedTask:
             "oof": self.fits.all_files(),
             "calibrate": ["calibrators.json"],
             "ensemble": [
-                *("model", "model/model.json", "oof.parquet", ".state/published", "metrics.json"),
+                *_PUBLISHED,
+                "metrics.json",
                 *(f"ensemble/{name}" for name in ("model", "held_out.npz", "oof.parquet")),
                 *["variants.csv"] * bool(self.recipes.variants),
             ],

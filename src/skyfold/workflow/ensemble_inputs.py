@@ -80,7 +80,7 @@ class EnsembleInputs:
             "sets": self.sets,
             "context": {name: foundations(name, self.traits) for name in context},
             "supports": list(filter(None, (FEATURE_SETS[name].support for name in context))),
-            "reserved": list(about.columns),
+            "reserved": {name: self.task.features.reserved(name) for name in self.sets},
             "roles": roles,
             "threshold": recipe.two_stage and recipe.two_stage.threshold,
             "consensus": recipe.consensus,

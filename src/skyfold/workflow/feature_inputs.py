@@ -104,10 +104,16 @@ class FeatureInputs:
             "earlier_features": [self.task.path(self._file("train", b)) for b in bases] * continues,
         }
 
+    def reserved(self, name: str) -> list[str]:
+        """The names that a set's columns give way to: a table's own, or another set's."""
+        if not (entry := FEATURE_SETS.get(name)):
+            return []
+        shared = [column for other, column in entry.gives_way if other in self.sets]
+        return [*shared, *list(self.task.description.columns) * (entry.source == "context")]
+
     def context_settings(self, table: str) -> dict[str, Any]:
         """What a context must know of the task."""
-        about = self.task.description
-        return {"alone": table == "lone", "series": about.series, "reserved": list(about.columns)}
+        return {"alone": table == "lone", "series": self.task.description.series}
 
     def all_decoded(self) -> list[str]:
         """Every shard of maps or points."""

@@ -62,7 +62,7 @@ def fingerprint(script: str, *called: str) -> dict[str, str]:
             found[f"plug-in {provider}"] = hash_and_imports(Path(provider))[0]
     if script == "write_report":
         templates = sorted((PACKAGE / "report" / "templates").glob("[!.]*"))
-        found["page's templates"] = digest(list(map(file_digest, templates)))
+        found["page's template"] = digest(list(map(file_digest, templates)))
     return dict(sorted(found.items()))
 
 

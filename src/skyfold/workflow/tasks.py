@@ -26,9 +26,10 @@ def any_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, names))
 
 
-def sets_from(*sources: str) -> str:
+def sets_from(*sources: str, also: str = "") -> str:
     """A constraint that takes the feature sets of these sources."""
-    return any_of(name for name, each in FEATURE_SETS.items() if each.source in sources)
+    names = [name for name, each in FEATURE_SETS.items() if each.source in sources]
+    return any_of(filter(None, [*names, also]))
 
 
 class Tasks:
@@ -52,6 +53,11 @@ class Tasks:
         if key not in self._checked:
             self._checked[key] = CheckedTask(name, self.config)
         return self._checked[key]
+
+    def conda(self) -> str | None:
+        """An environment's name, or its file or folder, which Snakemake would seek in `rules/`."""
+        named = self.config.conda
+        return str(Path(named).absolute()) if named and Path(named).exists() else named
 
     def layout(self, name: str) -> str:
         """The class of a task's layout."""
