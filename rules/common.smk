@@ -6,7 +6,7 @@ from skyfold.workflow.resources import cluster_resources
 from skyfold.workflow.stages import STAGES
 from skyfold.workflow.tasks import Tasks, any_of, sets_from
 
-TASKS = Tasks(config)
+TASKS = Tasks(config, checkpoints)
 
 
 pathvars:
@@ -15,7 +15,6 @@ pathvars:
 
 def task(wildcards):
     """A task's settings and files, which are known once its data is checked."""
-    checkpoints.check_data.get(task=wildcards.task)
     return TASKS.checked(wildcards.task)
 
 

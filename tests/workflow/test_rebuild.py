@@ -44,6 +44,10 @@ def shard(name):
     return {f"decode_frames/coldness-{name}", f"measure_frames/dvorak/{name}"}
 
 
+def gathered(table, *sets):
+    return {f"join_features/{table}", *(f"gather_shards/{table}/{name}" for name in sets)}
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("built")).configure(TASK, shard_rows=9)
@@ -109,7 +113,7 @@ def test_new_bytes_in_an_image_with_an_older_mtime(project):
     Image.open(image).rotate(90).save(image)
     os.utime(image, (1, 1))
     assert "because the images changed" in project.run("submit", "--dry-run").stdout
-    assert planned(project) == {*shard("train-000"), "gather_shards/train/dvorak", *FROM_MODELS}
+    assert planned(project) == {*shard("train-000"), *gathered("train", "dvorak"), *FROM_MODELS}
 
 
 def test_an_image_that_is_another_during_the_run_leaves_no_result(project):
@@ -132,8 +136,12 @@ def test_added_frames_alone_are_decoded_and_give_the_bytes_of_a_fresh_run(projec
             f"training_set_{name}",
             lambda t, r=row: pd.concat([pd.DataFrame([r], None, t.columns), t]),
         )
-    gathered = {"gather_shards/train/dvorak", "gather_shards/train/place"}
-    assert rerun(project) == {*shard("train-002"), *gathered, "assign_folds", *FROM_MODELS}
+    assert rerun(project) == {
+        *shard("train-002"),
+        *gathered("train", "dvorak", "place"),
+        "assign_folds",
+        *FROM_MODELS,
+    }
 
     grown = project.submission
     shutil.rmtree(project.results)
@@ -157,8 +165,11 @@ def test_a_training_label(project):
 
 def test_the_test_rows(project):
     edit_table(project, "test_set_features", lambda table: table[:-1])
-    gathered = {"gather_shards/test/dvorak", "gather_shards/test/place"}
-    assert rerun(project) == {*shard("test-000"), *gathered, *FROM_SUBMISSION}
+    assert rerun(project) == {
+        *shard("test-000"),
+        *gathered("test", "dvorak", "place"),
+        *FROM_SUBMISSION,
+    }
 
 
 def test_a_models_setting_also_from_the_command_line(project):
@@ -187,7 +198,12 @@ def test_a_new_seed_and_a_new_model_on_new_features(project):
     ran = planned(project)
     fits = {job for job in ran if job.startswith("fit_model")}
     assert fits == {"fit_model/constant/seed1-part0", "fit_model/areas/seed0-part0"}
-    assert rules(ran - fits) == {"measure_frames", "gather_shards", *FROM_CALIBRATION}
+    assert rules(ran - fits) == {
+        "measure_frames",
+        "gather_shards",
+        "join_features",
+        *FROM_CALIBRATION,
+    }
     assert not any("dvorak" in job for job in ran)
 
 

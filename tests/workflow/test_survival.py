@@ -59,6 +59,8 @@ def test_kills_at_several_points_lose_nothing(tmp_path, undisturbed):
     assert ran <= {
         "gather_shards/test/columns",
         "gather_shards/test/place",
+        "join_features/train",
+        "join_features/test",
         "publish_model",
         "blend_models",
         "write_submission",

@@ -107,7 +107,7 @@ class CheckedTask:
         if stage:
             # Whatever gives predictions is published, scored and put on record.
             recorded = stage in ("ensemble", "submit", "explain", "curtail", "report")
-            record = ["manifest.json", *_PUBLISHED] * recorded
+            record = ["manifest.json", *_PUBLISHED, *self.features.tables()] * recorded
             return [self.path(name) for name in (*self._stages[stage], *record)]
         kept = (n for n in self.results() if self.config.keep_maps or not n.startswith("maps/"))
         return list(map(self.path, kept))

@@ -124,11 +124,15 @@ class FeatureInputs:
         ]
         return maps + [f"points/{shard}.arrow" for shard in shards if "points" in self.traits]
 
+    def tables(self) -> list[str]:
+        """The tables with all sets side by side."""
+        names = [*self.splits, *["lone"] * has_support(self.sets)]
+        return [f"features/{name}.parquet" for name in names]
+
     def all_files(self) -> list[str]:
         """Every shard, set and table."""
-        tables = [*self.splits, *["lone"] * has_support(self.sets)]
-        files = [f"features/{table}.parquet" for table in tables]
-        for table in (*tables, *self._copies):
+        files = self.tables()
+        for table in (*(Path(file).stem for file in self.tables()), *self._copies):
             for name in ("place", *self.sets):
                 files += [self._file(table, name), *self._shards(table, name)]
         return list(dict.fromkeys(files))

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.config.inventory import INVENTORY
@@ -35,7 +35,10 @@ def sets_from(*sources: str, also: str = "") -> str:
 class Tasks:
     """The checked config."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    _namespaces: ClassVar[dict[str, list[Any]]] = {}
+    """Snakemake reads a module anew for each `use rule`, and one reading has the checkpoint."""
+
+    def __init__(self, config: Mapping[str, Any], checkpoints: Any) -> None:
         try:
             self.config = load_config(config)
             if not is_nameable(self.config.results):
@@ -45,10 +48,16 @@ class Tasks:
                 refuse_foreign_files(self._folder(name), task)
         except (InputError, OSError) as error:
             sys.exit(f"error: {error}")
+        self._readings = self._namespaces.setdefault(
+            digest(self.config.results, *self.config.tasks), []
+        )
+        self._readings.append(checkpoints)
         self._checked: dict[tuple[str, str], CheckedTask] = {}
 
     def checked(self, name: str) -> CheckedTask:
-        """The task as its last check found it."""
+        """The task as its check found it. Until that is done, Snakemake is made to wait for it."""
+        checkpoints = next(each for each in reversed(self._readings) if hasattr(each, "check_data"))
+        checkpoints.check_data.get(task=name)
         key = name, stamp(self._folder(name) / "inputs" / INVENTORY)
         if key not in self._checked:
             self._checked[key] = CheckedTask(name, self.config)
