@@ -4,7 +4,9 @@ import pytest
 from PIL import Image
 
 from skyfold.cyclone import brightness_temperature, locate, to_kelvin
+from skyfold.cyclone.mcidas import read_scene_and_bar
 from skyfold.cyclone.units import to_counts
+from skyfold.cyclone.unmixing import counts_from_colours
 from skyfold.demo.drawing import draw_mcidas
 
 RADIUS = np.hypot(*np.ogrid[-228:228, -320:320])
@@ -52,6 +54,21 @@ def test_real_jpeg_copies_have_few_gross_errors(real_gif, real_jpeg):
     assert wrong[truth < 243.15].mean() < 0.05
     assert wrong[truth >= 243.15].mean() < 0.01
     assert np.isnan(kelvin[indices == 11]).mean() > 0.99
+
+
+@pytest.mark.parametrize("window", [np.s_[63:393, 155:485], np.s_[:200, -250:], np.s_[300:999, :]])
+def test_a_window_matches_that_part_of_the_whole(real_gif, real_jpeg, window):
+    for path in (real_gif, real_jpeg):
+        scene, bar = read_scene_and_bar(path)
+        part, whole = counts_from_colours(scene, bar, window), counts_from_colours(scene, bar)
+        assert part.shape == whole[window].shape
+        assert np.mean(part != whole[window]) < 0.001
+
+
+@pytest.mark.parametrize("rows", [np.s_[::2], np.s_[500:600]])
+def test_a_strided_or_empty_window_is_refused(real_jpeg, rows):
+    with pytest.raises(ValueError, match="adjacent pixels"):
+        counts_from_colours(*read_scene_and_bar(real_jpeg), (rows, slice(None)))
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg"])

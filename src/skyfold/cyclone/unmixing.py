@@ -10,6 +10,7 @@ from skyfold.cyclone.lossless import is_ink, is_lossless, restore_exact_counts
 from skyfold.cyclone.planes import Mask, Plane, closed, highest, mean, opened, share, split
 from skyfold.cyclone.units import NO_DATA
 
+_MARGIN = 12  # around a window: the widest filters reach 10 pixels
 _PINHOLE_WALL = np.pad(np.zeros((5, 5), np.uint8), 1, constant_values=1)
 _IN_EYE = along(mcidas.WARM_GREY)
 _IN_BAND = along(mcidas.CYAN)
@@ -17,10 +18,31 @@ _IN_BAND = along(mcidas.CYAN)
 _IN_COLD_TOP = np.where(np.arange(256) < 150, along(mcidas.YELLOW), along(mcidas.COLD_GREY))
 
 
-def counts_from_colours(scene: NDArray[np.uint8], bar: NDArray[np.uint8]) -> Plane:
-    """The count of each RGBX pixel, with the overlay painted out and black areas masked."""
+def counts_from_colours(
+    scene: NDArray[np.uint8], bar: NDArray[np.uint8], window: tuple[slice, slice] | None = None
+) -> Plane:
+    """The count of each RGBX pixel, with the overlay painted out and black areas masked.
+
+    A `window` of rows and columns gives just that part, sooner and very nearly the same.
+    """
     ycc = np.asarray(cv2.cvtColor(scene, cv2.COLOR_RGB2YCrCb), np.uint8)
-    overlay.remove_grid(ycc)
+    overlay.remove_grid(ycc)  # only their full length tells grid lines from cyan cloud
+    if window is None:
+        return _unmix(ycc, scene, bar)
+    outer, inner = zip(*map(_with_margin, window, scene.shape), strict=True)
+    return np.ascontiguousarray(_unmix(ycc[outer], scene[outer], bar)[inner])
+
+
+def _with_margin(part: slice, size: int) -> tuple[slice, slice]:
+    """`part` widened as far as the scene allows, and where it then lies in the wider slice."""
+    start, stop, step = part.indices(size)
+    if step != 1 or start >= stop:
+        raise ValueError(f"a window needs adjacent pixels within the scene, not {part}")
+    first = max(start - _MARGIN, 0)
+    return slice(first, stop + _MARGIN), slice(start - first, stop - first)
+
+
+def _unmix(ycc: NDArray[np.uint8], scene: NDArray[np.uint8], bar: NDArray[np.uint8]) -> Plane:
     luma, red, blue = split(ycc)
     colours = Colours(luma, red, blue)
     by_colour = colours.likeliest()
