@@ -80,6 +80,12 @@ def _table() -> Plane:
     costs[_RAMPS.index(mcidas.CYAN)] += _CYAN_RARITY
     jumps = np.abs(to_kelvin(counts) - to_kelvin(_SURROUNDINGS)[:, None, None])[..., None, None]
     penalties = _SMOOTHNESS * (jumps / 10) ** _SMOOTHNESS_POWER
-    lumas = np.arange(256)[:, None, None]
-    tables = [counts[(costs + penalty).argmin(axis=0), lumas] for penalty in (0, *penalties)]
+    tables = [_cheapest(counts[..., None, None], costs + penalty) for penalty in (0, *penalties)]
     return np.reshape(tables, (-1, len(_CHROMAS) ** 2))
+
+
+def _cheapest(counts: Plane, costs: NDArray[np.floating]) -> Plane:
+    """The count of the first ramp of least cost; `argmin` is slow across so few ramps."""
+    lowest = costs.min(axis=0)
+    # Counts rise from ramp to ramp, so the first is the smallest.
+    return np.asarray((counts | (costs != lowest) * np.uint8(255)).min(axis=0), np.uint8)

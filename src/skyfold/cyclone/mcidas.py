@@ -61,7 +61,8 @@ def read_scene_and_bar(path: FramePath) -> tuple[NDArray[np.uint8], NDArray[np.u
     pixels = read_colour(path)
     foot = pixels[-_SEARCHED_ROWS:, _PROBES, :3].astype(np.int16)
     # The cap keeps labels printed over the bar from outweighing the rest of a row.
-    errors = np.minimum(np.abs(foot - BAR[_PROBES]), 100).mean(axis=2)
+    red, green, blue = np.minimum(np.abs(foot - BAR[_PROBES]), 100).transpose(2, 0, 1)
+    errors = (red + green + blue) / 3
     coloured = BAR_COUNTS[_PROBES] >= BLUE.first
     misfit = np.maximum(errors[:, coloured].mean(axis=1), errors[:, ~coloured].mean(axis=1))
     misfit = np.convolve(misfit, np.full(BAR_ROWS, 1 / BAR_ROWS), "valid")

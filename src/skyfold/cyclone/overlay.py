@@ -19,14 +19,18 @@ _DONORS = np.concatenate([distance * _COMPASS for distance in (1, 3, _REACH)])
 _DONOR_WEIGHTS = np.hypot(*_DONORS.T).astype(np.float32) ** -3
 
 
-def remove_grid(ycc: NDArray[np.uint8]) -> None:
-    """Paint out full-length cyan lines, and the tint that JPEG spreads beside them, in place."""
+def remove_grid(ycc: NDArray[np.uint8], window: tuple[slice, ...] = np.s_[:, :]) -> None:
+    """Paint out full-length cyan lines, and the tint that JPEG spreads beside them, in place.
+
+    Lines that miss the `window` keep their tint.
+    """
     luma = int(_GRID_YCC[0])
     inked = cv2.inRange(ycc, (luma - 30, 0, 0), (luma + 30, 112, 255))
     for axis, view in ((1, ycc), (0, ycc.swapaxes(0, 1))):
         share = cv2.reduce(inked, axis, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel() / 255
         lines = np.flatnonzero(share > 0.6)
-        for line in lines:
+        start, stop, _ = window[1 - axis].indices(len(view))
+        for line in lines[(start <= lines) & (lines < stop)]:
             _untint(view, int(line))
         clean = np.flatnonzero(share <= 0.6)
         if clean.size:
@@ -38,11 +42,18 @@ def _untint(ycc: NDArray[np.uint8], line: int) -> None:
     beside = np.arange(max(line - _BLEED, 0), min(line + _BLEED + 1, len(ycc)))
     beside = beside[beside != line]
     clear = ycc[line + _BLEED + 2 if line < len(ycc) // 2 else line - _BLEED - 2, :, 1]
-    chroma = ycc[beside, :, 1:].astype(np.float32)
+    # Channel first: NumPy is slow along an axis of two.
+    chroma = ycc[beside].transpose(2, 0, 1)[1:].astype(np.float32, order="C")
     # Cyan has a Cr of 0, so the drop in Cr is the share of ink.
-    ink = (1 - np.median(chroma[..., 0] / (clear + np.float32(1e-3)), axis=1)).clip(0, 0.6)
-    ink = ink[:, None, None]
-    ycc[beside, :, 1:] = ((chroma - ink * _GRID_YCC[1:]) / (1 - ink)).round().clip(0, 255)
+    ink = (1 - _row_medians(chroma[0] / (clear + np.float32(1e-3)))).clip(0, 0.6)[:, None]
+    untinted = ((chroma - ink * _GRID_YCC[1:, None, None]) / (1 - ink)).round().clip(0, 255)
+    ycc[beside, :, 1], ycc[beside, :, 2] = untinted.astype(np.uint8)
+
+
+def _row_medians(rows: NDArray[np.floating]) -> NDArray[np.floating]:
+    """As `np.median`, which takes several times as long on so few numbers."""
+    ordered, length = np.sort(rows), rows.shape[1]
+    return np.asarray((ordered[:, (length - 1) // 2] + ordered[:, length // 2]) / 2)
 
 
 def find_ink(luma: Plane, blue: Plane, by_colour: Plane, counts: Plane) -> Mask:
@@ -75,6 +86,8 @@ def _coasts(luma: Plane, blue: Plane, counts: Plane) -> Mask:
 
 def paint_over(counts: Plane, ink: Mask) -> None:
     """Replace inked pixels by a distance-weighted mean of clean ones, in place."""
+    if not ink.any():
+        return
     clean = cv2.copyMakeBorder(counts * ~ink, *(_REACH,) * 4, cv2.BORDER_REPLICATE)
     rows, columns = np.divmod(np.flatnonzero(ink), counts.shape[1])
     places = (rows + _REACH) * clean.shape[1] + columns + _REACH

@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 cv2.setNumThreads(0)
+# glibc keeps spare heap of up to twice the largest block yet freed. With less than this, a frame's
+# temporaries go back to the system each time, and faulting them in again takes a third of the time.
+np.empty(16 << 20, np.uint8)
 
 Plane = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -14,7 +17,8 @@ Mask = NDArray[np.bool_]
 
 def split(pixels: NDArray[np.uint8]) -> list[Plane]:
     """One contiguous plane for each channel."""
-    return [np.asarray(plane, np.uint8) for plane in cv2.split(pixels)]
+    # OpenCV splits a crop five times as fast if it is copied first.
+    return [np.asarray(plane, np.uint8) for plane in cv2.split(np.ascontiguousarray(pixels))]
 
 
 def highest(plane: NDArray[Any], side: int) -> NDArray[Any]:
@@ -40,6 +44,15 @@ def mean(plane: Plane, side: int) -> Plane:
 def share(mask: Mask, side: int) -> Plane:
     """The percentage of a square around each pixel that the mask covers."""
     return mean(mask.view(np.uint8) * np.uint8(100), side)
+
+
+def box(mask: Mask, margin: int) -> tuple[slice, slice]:
+    """The rows and columns that hold the mask and a margin around it."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return (
+        slice(max(top - margin, 0), top + height + margin),
+        slice(max(left - margin, 0), left + width + margin),
+    )
 
 
 def _morph(plane: NDArray[Any], operation: int, side: int, mirrored: bool = False) -> NDArray[Any]:

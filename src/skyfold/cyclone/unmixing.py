@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 from skyfold.cyclone import mcidas, overlay
 from skyfold.cyclone.likelihood import Colours, along
 from skyfold.cyclone.lossless import is_ink, is_lossless, restore_exact_counts
-from skyfold.cyclone.planes import Mask, Plane, closed, highest, mean, opened, share, split
+from skyfold.cyclone.planes import Mask, Plane, box, closed, highest, mean, opened, share, split
 from skyfold.cyclone.units import NO_DATA
 
 _MARGIN = 12  # around a window: the widest filters reach 10 pixels
+_BLACK = 6
 _PINHOLE_WALL = np.pad(np.zeros((5, 5), np.uint8), 1, constant_values=1)
 _IN_EYE = along(mcidas.WARM_GREY)
 _IN_BAND = along(mcidas.CYAN)
@@ -26,10 +27,8 @@ def counts_from_colours(
     A `window` of rows and columns gives just that part, sooner and very nearly the same.
     """
     ycc = np.asarray(cv2.cvtColor(scene, cv2.COLOR_RGB2YCrCb), np.uint8)
-    overlay.remove_grid(ycc)  # only their full length tells grid lines from cyan cloud
-    if window is None:
-        return _unmix(ycc, scene, bar)
-    outer, inner = zip(*map(_with_margin, window, scene.shape), strict=True)
+    outer, inner = zip(*map(_with_margin, window or np.s_[:, :], scene.shape), strict=True)
+    overlay.remove_grid(ycc, outer)  # only their full length tells grid lines from cyan cloud
     return np.ascontiguousarray(_unmix(ycc[outer], scene[outer], bar)[inner])
 
 
@@ -53,15 +52,15 @@ def _unmix(ycc: NDArray[np.uint8], scene: NDArray[np.uint8], bar: NDArray[np.uin
     counts = colours.likeliest(mean(counts, 3))
     _settle_band(counts, luma)
     _fill_specks(counts)
-    left, top, width, height = cv2.boundingRect(opened(counts > mcidas.GREEN.first, 7).view("u1"))
-    core = np.s_[max(top - 8, 0) : top + height + 8, max(left - 8, 0) : left + width + 8]
-    _settle_eyes(counts[core], ycc[core])
-    _settle_cold_tops(counts[core], ycc[core])
+    core = box(opened(counts > mcidas.GREEN.first, 7), 8)
+    core_ycc = [np.ascontiguousarray(plane[core]) for plane in (luma, red, blue)]
+    _settle_eyes(counts[core], core_ycc)
+    _settle_cold_tops(counts[core], core_ycc)
     overlay.paint_over(counts, ink)
     if is_lossless(bar):
         restore_exact_counts(counts, scene, bar)
         counts[_black_areas(luma, ink) & ((luma == 0) | is_ink(scene))] = NO_DATA
-    else:
+    elif luma.min() < _BLACK:
         counts[highest(_black_areas(luma, ink), 3) & ((luma < 30) | ink)] = NO_DATA
     return counts
 
@@ -74,9 +73,12 @@ def _settle_band(counts: Plane, luma: Plane) -> None:
     counts.flat[band] = _IN_BAND[luma.take(band)]
 
 
-def _settle_eyes(counts: Plane, ycc: NDArray[np.uint8]) -> None:
+def _settle_eyes(counts: Plane, ycc: list[Plane]) -> None:
     """Grey that a cold wall encloses is an eye, however unlike its neighbours."""
-    luma, red, blue = split(ycc)
+    in_storm = share(counts >= mcidas.GREEN.first, 21) > 55
+    near = box(in_storm, 8)  # as far as a closing by 9 looks
+    counts, ycc = counts[near], [np.ascontiguousarray(plane[near]) for plane in ycc]
+    luma, red, blue = ycc
     wall = closed(counts, 9)
     # Under a milder wall, dull grey is more likely the band warmer than blue.
     walled = (wall >= mcidas.GREEN.last - 3) | (wall >= mcidas.GREEN.first) & (luma > 130)
@@ -85,14 +87,16 @@ def _settle_eyes(counts: Plane, ycc: NDArray[np.uint8]) -> None:
     # A pinhole takes on a red wall's chroma. But no red is this bright, and a speck of green or
     # yellow would lower Cb.
     pinhole = (luma > 85) & (cv2.erode(red, _PINHOLE_WALL) > 165) & (blue > mean(blue, 7))
-    eyes = (grey | pinhole) & (share(counts >= mcidas.GREEN.first, 21) > 55)
+    eyes = (grey | pinhole) & in_storm[near]
     eyes &= share(eyes, 3) > 40
     counts[eyes] = _IN_EYE[luma[eyes]]
 
 
-def _settle_cold_tops(counts: Plane, ycc: NDArray[np.uint8]) -> None:
+def _settle_cold_tops(counts: Plane, ycc: list[Plane]) -> None:
     """Grey patches that yellow surrounds are colder still, not warm."""
     cold = opened(counts >= mcidas.RED.first, 5)
+    if not cold.any():
+        return
     yellow = _within(ycc, (85, 120, 0), (255, 156, 110)) & highest(cold, 11)
     # The way down to an eye leads through red, green or blue, which no cold top has.
     open_sky = ~highest(~_within(ycc, (36, 114, 0), (255, 158, 150)), 5)
@@ -107,7 +111,7 @@ def _settle_cold_tops(counts: Plane, ycc: NDArray[np.uint8]) -> None:
         return
     tops = np.asarray(enclosed.take(patches))
     tops = highest(tops, 5) & open_sky & (tops | (counts < mcidas.YELLOW.first))
-    counts[tops] = _IN_COLD_TOP[ycc[..., 0][tops]]
+    counts[tops] = _IN_COLD_TOP[ycc[0][tops]]
 
 
 def _fill_specks(counts: Plane) -> None:
@@ -116,10 +120,12 @@ def _fill_specks(counts: Plane) -> None:
     np.copyto(counts, filled, where=(filled >= mcidas.CYAN.first + 8) & (filled - counts > 40))
 
 
-def _within(ycc: NDArray[np.uint8], low: tuple[int, int, int], high: tuple[int, int, int]) -> Mask:
-    return np.asarray(cv2.inRange(ycc, low, high) > 0)
+def _within(ycc: list[Plane], low: tuple[int, int, int], high: tuple[int, int, int]) -> Mask:
+    # Bytes below the range wrap round to above it, so one comparison tests both ends.
+    luma, red, blue = (p - lo <= hi - lo for p, lo, hi in zip(ycc, low, high, strict=True))
+    return luma & red & blue
 
 
 def _black_areas(luma: Plane, ink: Mask) -> Mask:
-    black = luma < 6
+    black = luma < _BLACK
     return np.asarray(opened(closed(black, 5) | ink & highest(black, 9), 5))
