@@ -18,6 +18,7 @@ checkpoint check_data:
     """Check a task's raw data, and stage it in pieces whose hashes tell later rules what changed."""
     input:
         unpack(lambda w: TASKS.raw_data(w.task)),
+        records=lambda w: TASKS.records(w.task),
     output:
         checked="<task>/.state/checked",
         pieces=directory("<task>/inputs"),

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 from skyfold.config.feature_sets import MAPS
 from skyfold.workflow.fingerprint import fingerprint
 from skyfold.workflow.resources import cluster_resources
+from skyfold.workflow.results_folder import clear_backup
 from skyfold.workflow.stages import STAGES
 from skyfold.workflow.tasks import Tasks, any_of, sets_from
 

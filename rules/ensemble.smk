@@ -63,6 +63,8 @@ rule publish_model:
         info=update("<task>/model/model.json"),
         oof=update("<task>/oof.parquet"),
         published="<task>/.state/published",
+    params:
+        prepared=lambda w, output: clear_backup(output.model),
     log:
         "<task>/logs/publish_model.log",
     localrule: True

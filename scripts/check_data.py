@@ -16,7 +16,11 @@ with running(snakemake) as job:
     inputs = vars(job.input)
     task = {key: str(inputs[key]) if key in inputs else v for key, v in settings["task"].items()}
     staging = Staging(job.output.pieces, settings["shard_rows"], memory=state)
-    take_in(task, settings["other_files"], staging).save(job.output.pieces)
+    named, given = settings["other_files"], inputs.get("other_files", [])
+    others = dict(zip(named, given if len(given) == len(named) else map(Path, named), strict=True))
+    take_in(task, others, staging).save(job.output.pieces)
     if settings["turbines"]:
-        read_turbines(Path(settings["turbines"]))  # or a fault would show only after all the fits
+        read_turbines(
+            others[str(Path(settings["turbines"]))]
+        )  # or a fault would show only after all the fits
     write_json(job.output.checked, identify_records(state.parent))

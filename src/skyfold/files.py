@@ -18,7 +18,7 @@ _LAST_BYTES = {
     ".npz": b"PK\x05\x06",
     ".json": b"",
     ".csv": b"",
-    ".html": b"",
+    ".html": b"</html>",
 }
 """What is near the end of a whole file of each type that a run writes."""
 
@@ -114,6 +114,8 @@ def is_damaged(path: Path) -> bool:
         end = stream.read()
     if path.suffix == ".json":
         return not end.rstrip().endswith((b"}", b"]"))
+    if path.suffix == ".csv":
+        return not end.endswith(b"\n")
     return not end or _LAST_BYTES[path.suffix] not in end
 
 

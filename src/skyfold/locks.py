@@ -4,13 +4,12 @@ import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 
 @contextmanager
-def locked(path: Path, wait: bool) -> Iterator[TextIO]:
-    """Hold a lock on a file, which is given open. Unless told to wait, raise BlockingIOError."""
+def locked(path: Path, wait: bool) -> Iterator[None]:
+    """Hold a lock on a file. Unless told to wait, raise BlockingIOError."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+") as file:
         fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        yield file
+        yield

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from projects import ROOT, Project
+from projects import ROOT, Project, plant_task
 
 PAGE = (ROOT / "docs" / "plugins.md").read_text()
 PLUGIN = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
@@ -91,8 +91,28 @@ def test_a_feature_sets_support_is_tracked(project):
     [
         ('{"logs":', '{"flock":', "mine.py: the feature set 'flock' exists already"),
         ("import numpy as np", "import numbpy", "ModuleNotFoundError"),
+        ('("columns",)', '("colums",)', "did you mean 'columns'?"),
+        ('"context", logs', '"context", lambda c: c', "at the top level"),
     ],
 )
 def test_a_faulty_plugin_gets_one_line(project, old, new, message):
     edit(project, old, new)
     assert message in project.refusal()
+
+
+def test_a_feature_set_alone_from_a_package_beside_the_plugin(tmp_path):
+    (tmp_path / "helpers").mkdir()
+    (tmp_path / "helpers" / "__init__.py").write_text("from .core import pressure")
+    code = "def pressure(c): return (101300 {} 20 * c.features['light']).to_frame('pressure')"
+    (tmp_path / "helpers" / "core.py").write_text(code.format("+"))
+    (tmp_path / "mine.py").write_text(
+        "from helpers import pressure\nfrom skyfold.config.feature_sets import FeatureSet\n"
+        "FEATURE_SETS = {'air': FeatureSet('context', pressure, builds_on=('columns',))}"
+    )
+    task = plant_task(tmp_path, features=["air"], use=["constant"], schemes=["day"], folds=2)
+    project = Project(tmp_path).configure(task, plugins=["mine.py"])
+    project.run("submit")
+    (tmp_path / "helpers" / "core.py").write_text(code.format("- 1 *"))
+    assert "the module helpers.core changed" in project.run("submit", "--dry-run").stdout
+    command = ("predict", "results/task/model", "test.csv", "-o", "out.csv", "--plugin", "mine.py")
+    assert "pressure no longer" in project.call("skyfold", *command, check=False).stderr

@@ -107,7 +107,8 @@ def test_the_last_good_model_and_the_users_files_outlast_a_rerun(undisturbed, tm
     before = Model(model).predict(test)
     project.configure(plant_task(project.folder, **TASK, models={"ridge": {"penalty": 1000}}))
     (project.results / "logs" / "blend_models.log").unlink()
-    with start(project) as run:
+    # A shell's background job ignores the signal, and so would its children.
+    with start(project, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
         wait_for(project.results / "logs" / "blend_models.log", run)
         os.killpg(run.pid, signal.SIGINT)
         assert "Interrupted" in run.stdout.read()
@@ -134,6 +135,8 @@ def test_every_emptied_result_is_made_again(undisturbed, tmp_path):
 def test_plain_snakemake_names_a_damaged_file_and_remakes_a_deleted_one(undisturbed, tmp_path):
     project = undisturbed.copy(tmp_path / "copy")
     (project.results / "model" / "model.json").unlink()
+    # As an interrupt leaves it.
+    (project.folder / ".snakemake/backups/results/task/model").mkdir(parents=True, exist_ok=True)
     assert project.jobs_run_by(lambda: project.snakemake("submit")) == {"publish_model"}
     assert Model(project.results / "model").description.target == "height"
     (project.results / "metrics.json").write_bytes(b"")

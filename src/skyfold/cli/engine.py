@@ -14,7 +14,6 @@ from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 
 from skyfold.cli.progress import Follower
 from skyfold.errors import InputError
-from skyfold.files import remove
 from skyfold.paths import SNAKEFILE
 
 
@@ -43,9 +42,8 @@ class Engine:
         return self._call(execute, dry_run)
 
     def recover(self) -> None:
-        """Clear what a killed Snakemake leaves in the next one's way."""
+        """Remove the lock that a killed Snakemake has left."""
         self._call(lambda workflow: workflow.dag(types.DAGSettings(targets={"check"})).unlock())
-        remove(Path(".snakemake", "backups"))
 
     def run_with_options(self, targets: Sequence[str], options: Sequence[str]) -> int:
         """Run with Snakemake's own messages, and give its exit status."""

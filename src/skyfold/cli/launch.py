@@ -132,15 +132,17 @@ def _one_run_at_a_time(results: Path) -> Iterator[bool]:
     """Tells whether the last run was killed, and so left Snakemake's own lock behind."""
     with ExitStack() as stack:
         try:
-            lock = stack.enter_context(locked(results / STATE / "run.lock", wait=False))
+            stack.enter_context(locked(results / STATE / "run.lock", wait=False))
         except BlockingIOError:
             raise InputError(
                 f"{results}: another run is using these results; wait for it"
             ) from None
-        was_killed = lock.tell() > 0
-        print("running", file=lock, flush=True)
+        running = RECORDS / f"running-{digest(str(results))[:8]}"
+        was_killed = running.exists()
+        running.parent.mkdir(parents=True, exist_ok=True)
+        running.touch()
         yield was_killed
-        lock.truncate(0)
+        running.unlink(missing_ok=True)
 
 
 @contextmanager

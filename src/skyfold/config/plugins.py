@@ -7,10 +7,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from skyfold.config.feature_sets import FEATURE_SETS, FeatureSet
+from skyfold.config.feature_sets import FEATURE_SETS, MAPS, NEEDS, FeatureSet
 from skyfold.config.layouts import LAYOUTS, LayoutEntry
 from skyfold.errors import InputError
 from skyfold.learn.kinds import ALL_KINDS, Kind
+from skyfold.settings import unknown
 
 REGISTRIES: dict[str, dict[str, Any]] = {
     "feature set": FEATURE_SETS,
@@ -37,18 +38,43 @@ def load_plugin(path: str | Path) -> None:
     if not any(hasattr(module, variable) for variable, _, _ in _DECLARED_AS.values()):
         raise InputError(f"{path}: defines none of FEATURE_SETS, KINDS and LAYOUTS")
     for what, (variable, entry_type, field) in _DECLARED_AS.items():
-        for name, entry in getattr(module, variable, {}).items():
-            if not isinstance(entry, entry_type) or not str(name).isidentifier():
-                cause = f"{variable} must map plain names, such as my_own, to {entry_type.__name__}"
-                raise InputError(f"{path}: {cause}")
+        entries = getattr(module, variable, {})
+        if not isinstance(entries, dict) or not all(
+            isinstance(entry, entry_type) and str(name).isidentifier()
+            for name, entry in entries.items()
+        ):
+            cause = f"{variable} must map plain names, such as my_own, to {entry_type.__name__}"
+            raise InputError(f"{path}: {cause}")
+        for name, entry in entries.items():
             if name in REGISTRIES[what] and PROVIDERS.get((what, name)) != module.__name__:
                 raise InputError(f"{path}: the {what} '{name}' exists already; rename yours")
             code = getattr(entry, field)
-            named = code if isinstance(code, str) else f"{code.__module__}:{code.__qualname__}"
-            if "<" in named:
+            qualified = f"{getattr(code, '__module__', '')}:{getattr(code, '__qualname__', '<')}"
+            if "<" in (named := code if isinstance(code, str) else qualified):
                 raise InputError(f"{path}: define the code of '{name}' at the top level, by name")
-            REGISTRIES[what][name] = entry._replace(**{field: named})  # type: ignore[attr-defined]
+            REGISTRIES[what][name] = entry._replace(**{field: named})
             PROVIDERS[what, name] = module.__name__
+    for name, entry in getattr(module, "FEATURE_SETS", {}).items():
+        if fault := _feature_set_fault(entry):
+            raise InputError(f"{path}: the feature set '{name}': {fault}")
+
+
+def _feature_set_fault(entry: FeatureSet) -> str | None:
+    if isinstance(entry.needs, str) or isinstance(entry.builds_on, str):
+        return "'needs' and 'builds_on' are tuples, such as ('columns',)"
+    choices = [
+        ("source", [entry.source], ["context", "points", *MAPS]),
+        ("need", entry.needs, NEEDS),
+        (
+            "feature set",
+            entry.builds_on,
+            [n for n, s in FEATURE_SETS.items() if s.source != "context"],
+        ),
+    ]
+    faults = (
+        unknown(what, n, known) for what, names, known in choices for n in names if n not in known
+    )
+    return next(faults, None)
 
 
 def code_named_by(plugin: str) -> list[str]:

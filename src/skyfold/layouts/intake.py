@@ -18,7 +18,7 @@ from skyfold.settings import some
 from skyfold.tables import normalise
 
 
-def take_in(task: dict[str, Any], other_files: list[str], staging: Staging) -> Inventory:
+def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging) -> Inventory:
     """Stage a task's data, and say what it holds."""
     dataset = layout_named(task["layout"]).read(task, staging)
     description, train = dataset.description, dataset.splits["train"]
@@ -27,7 +27,7 @@ def take_in(task: dict[str, Any], other_files: list[str], staging: Staging) -> I
         description.site = [task["site"]["lon"], task["site"]["lat"]]
     if task["weather"]:
         dataset.traits.append("weather")
-    copies = {path: staging.copy(Path(path)) for path in other_files}
+    copies = {name: staging.copy(path) for name, path in other_files.items()}
 
     assert train.labels is not None
     if description.classes:

@@ -15,8 +15,8 @@ from skyfold.learn.encoding import array_columns
 from skyfold.settings import some
 
 _INPUTS, _EXPECTED = "inputs", "features.parquet"
-_TOLERANCE = 1e-3
-"""Of a column's largest value. Processors and libraries differ by far less."""
+_OF_RANGE, _OF_SIZE, _LEAST = 1e-3, 3e-5, 1e-5
+"""How far a feature may be off, which is more than processors and libraries differ."""
 
 Measure = Callable[[list[Path]], pd.DataFrame]
 
@@ -51,5 +51,6 @@ def _agree(before: pd.Series, now: pd.Series, is_array: bool) -> bool:
     if len(before) != len(now) or not pd.api.types.is_numeric_dtype(before):
         return bool(before.astype("str").equals(now.astype("str")))
     old, new = before.to_numpy(float), now.to_numpy(float)
-    slack = _TOLERANCE * np.abs(old[np.isfinite(old)]).max(initial=1e-3)
+    known = np.nan_to_num(old[np.isfinite(old)] if np.isfinite(old).any() else 0)
+    slack = max(_OF_RANGE * np.ptp(known), _OF_SIZE * np.abs(known).max(), _LEAST)
     return bool(np.allclose(old, new, rtol=0, atol=slack, equal_nan=True))

@@ -125,7 +125,9 @@ class EnsembleInputs:
     def model_code(self) -> list[str]:
         """What it takes to apply the model to features."""
         learners = [name for spec in self.shipped for name in code_of(spec)]
-        return [self._layout, *learners, *[feature_sets.CONSENSUS] * self.recipe.consensus]
+        # A model opens only with all its plug-ins.
+        added = [FEATURE_SETS[n].function for n in self.sets if ("feature set", n) in PROVIDERS]
+        return [self._layout, *learners, *added, *[feature_sets.CONSENSUS] * self.recipe.consensus]
 
     def feature_code(self) -> list[str]:
         """What it takes to blend, and to make the features of the probe."""

@@ -3,6 +3,7 @@
 import ast
 from functools import cache
 from importlib import metadata
+from importlib.util import resolve_name
 from pathlib import Path
 
 from skyfold.config.plugins import PLUGINS, code_named_by
@@ -52,7 +53,9 @@ def fingerprint(script: str, *called: str) -> dict[str, str]:
         if path := _source_file(name):
             key = f"plug-in {PLUGINS[name]}" if name in PLUGINS else f"module {name}"
             found[key], imports = hash_and_imports(path)
-            waiting += imports
+            waiting += [_absolute(each, name, path) for each in imports]
+            # Importing a module runs its package too. Skyfold's own do nothing.
+            waiting += [name.rpartition(".")[0]] * (not name.startswith("skyfold"))
         for distribution in LIBRARIES.get(name.partition(".")[0], ()):
             if version := _version(distribution):
                 found[f"library {distribution}"] = version
@@ -79,10 +82,13 @@ def hash_and_imports(path: Path) -> tuple[str, list[str]]:
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            above = f"skyfold.{path.parent.name}".removesuffix(".skyfold") if node.level else ""
-            module = ".".join(filter(None, [above, node.module]))
-            imports += [f"{module}.{alias.name}" for alias in node.names]
+            module = "." * node.level + (f"{node.module}." if node.module else "")
+            imports += [module + alias.name for alias in node.names]
     return digest(ast.dump(tree)), imports
+
+
+def _absolute(imported: str, module: str, path: Path) -> str:
+    return resolve_name(imported, module if path.stem == "__init__" else module.rpartition(".")[0])
 
 
 def _is_prose(statement: ast.AST) -> bool:
@@ -96,7 +102,7 @@ def _defining_module(name: str) -> str:
     parent, _, member = name.rpartition(".")
     if (path := _source_file(parent)) and path.suffix == ".pyi":
         exports = (each for each in hash_and_imports(path)[1] if each.endswith(f".{member}"))
-        return next(exports, name).rpartition(".")[0]
+        return _absolute(next(exports, name), parent, path).rpartition(".")[0]
     return parent or name
 
 

@@ -87,6 +87,11 @@ def remove_damaged(folder: Path) -> None:
         remove(folder / STATE / "published")
 
 
+def clear_backup(model: str) -> None:
+    """If it is stopped while it updates a folder, Snakemake leaves a copy that it then fails on."""
+    remove(RECORDS.with_name("backups") / model.lstrip("/"))
+
+
 def _record_of(folder: Path) -> Path:
     return RECORDS / f"{digest(str(folder))}.json"
 

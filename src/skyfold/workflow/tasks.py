@@ -99,9 +99,11 @@ class Tasks:
             **{key: path for key, path in paths.items() if can_be_input(path)},
             "tables": list(filter(can_be_input, tables)),
             "other_files": list(filter(can_be_input, task.other_files())),
-            # An input that comes and goes is the one sign of change that needs no earlier record.
-            "records": [str(RECORDS.parent)] * needs_another_check(self._folder(name)),
         }
+
+    def records(self, name: str) -> list[str]:
+        """A further input while records or pieces are lost, which needs no record to be noticed."""
+        return [str(RECORDS.parent)] * needs_another_check(self._folder(name))
 
     def stamps(self, name: str) -> dict[str, str]:
         """Snakemake alone would miss an edit within a folder, and one with an older mtime."""
