@@ -7,21 +7,24 @@ mask is an image of 0 and 255, as OpenCV wants it.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike as Image
 from numpy.typing import NDArray
 
 from skyfold.cyclone.units import NO_DATA
 
+Image = NDArray[Any]
+"""Always of bytes, which OpenCV's annotations cannot say."""
+
 WIDEST_FILLED = 6
-"""The widest line or gap, in pixels, that is filled from its surroundings."""
+"""The widest line, in pixels, that is filled from its surroundings. A gap may be two wider."""
 
 _ON = 255
 
 _SEAM_STEP = 10  # levels from one row to the next, on top of what the texture explains
-_SEAM_SEGMENT = 16  # pixels that the quick search for seams takes together
+_SEAM_SAMPLES = 4  # the quick search takes every fourth pixel, and four of those as a segment
 _STRAIGHT_SEAM, _SLANTED_SEAM = 16, 16  # levels, over three segments and over five
 _SHORTEST_LINE, _LONGEST_FIBRE = 48, 200  # pixels
 _LINE_RUN = 11  # a slanted line stays in one row for about this many pixels
@@ -29,7 +32,9 @@ _LINE_RUN = 11  # a slanted line stays in one row for about this many pixels
 _SPECK_STEP = 100  # levels from the neighbours' median
 _SPECKLE_STEP = 50  # the same, in a frame that is known to be speckled
 _SPECKLED = 20  # specks
-_NOISE_STEP, _NOISE_SHARE, _NOISE_WINDOW = 30, 0.45, (21, 7)
+_NOISE_STEP, _NOISE_RUN = 26, 25  # the mean of such steps, over this many pixels in a line
+_SCRATCH_STEP, _SHORTEST_SCRATCH = 60, 30  # levels from the median of 5 × 5; pixels
+_ROW_SPREAD, _ROW_STEP = 4, 12  # levels: along a constant row, and from it to the scene
 
 _SMALLEST_BLANK, _SMALLEST_FLAT, _LARGEST_EYE = 6, 150, 400  # pixels
 _HARD_EDGE, _EYEWALL_EDGE, _FAINT_EDGE = 30, 150, 6  # levels within two pixels of an area
@@ -66,7 +71,9 @@ def count_damage(counts: NDArray[np.uint8]) -> NDArray[np.bool_] | None:
         return None if found is None else np.asarray(found > 0)
     gaps = _within(counts, NO_DATA, NO_DATA)
     found = _damage(counts, _COUNTS, gaps)
-    false = _test_patterns(counts, gaps) if found is None else found | _test_patterns(counts, gaps)
+    false = _test_patterns(counts, gaps)
+    if found is not None:
+        false |= found
     damaged = np.asarray(cv2.subtract(false, gaps) > 0)
     return damaged if damaged.any() else None
 
@@ -115,22 +122,27 @@ def _damage(levels: Image, scale: _Scale, gaps: Image | None = None) -> Image | 
     darkest, brightest, _, _ = cv2.minMaxLoc(levels, known)
     found = []
 
-    odd = cv2.absdiff(levels, cv2.medianBlur(levels, 3))
+    odd: Image = cv2.absdiff(levels, cv2.medianBlur(levels, 3))
     if known is not None:
         odd &= known
+    rough = False
     if odd.max() >= _SPECK_STEP:
+        found.append(_specks(levels, odd, scale))
+        rough = cv2.countNonZero(_within(odd, _SPECKLE_STEP, _ON)) >= _SPECKLED
+    if rough:
         noise = _noise(odd)
         if cv2.countNonZero(noise) > noise.size / 2:
             return None  # not a damaged picture but none at all, as `problem_of` will say
-        found += [noise, _specks(levels, odd, scale)]
+        found.append(noise)
 
-    turned = cv2.transpose(levels)
-    across = _has_seam(levels, known)
-    down = _has_seam(turned, None if known is None else cv2.transpose(known))
+    turned, known_turned = cv2.transpose(levels), None if known is None else cv2.transpose(known)
+    across, down = _has_upright_seam(turned, known_turned), _has_upright_seam(levels, known)
     if across:
         found.append(_lines(levels, known))
     if down:
-        found.append(cv2.transpose(_lines(turned, None if known is None else known.T)))
+        found.append(cv2.transpose(_lines(turned, known_turned)))
+    if rough or across or down:
+        found.append(_scratches(levels, known))
 
     blanks = []
     if darkest <= scale.black:
@@ -158,11 +170,11 @@ def _specks(levels: Image, odd: Image, scale: _Scale) -> Image:
     above = cv2.subtract(levels, cv2.dilate(levels, around))
     below = cv2.subtract(cv2.erode(levels, around), levels)
     far = _within(odd, _SPECK_STEP, _ON)
-    if cv2.countNonZero(far & _within(above | below, _SPECKLE_STEP, _ON)) >= _SPECKLED:
+    if np.count_nonzero(far & _within(cv2.max(above, below), _SPECKLE_STEP, _ON)) >= _SPECKLED:
         return _within(odd, _SPECKLE_STEP, _ON)
     slack = 3 * _RINGING
     specks = far & ~_within(levels, scale.black + slack, scale.white - slack)
-    if cv2.countNonZero(specks) >= _SPECKLED / 2:
+    if np.count_nonzero(specks) >= _SPECKLED / 2:
         return specks
     # Some sensors leave a few in every frame. They matter only if they could pass for an eye.
     core = tuple(slice(side // 3, side - side // 3) for side in levels.shape)
@@ -172,60 +184,88 @@ def _specks(levels: Image, odd: Image, scale: _Scale) -> Image:
 
 
 def _noise(odd: Image) -> Image:
-    """Bands and patches in which most pixels have nothing to do with their neighbours."""
-    wild = _within(odd, _NOISE_STEP, _ON)
+    """Lines and patches in which most pixels have nothing to do with their neighbours."""
     noise = np.zeros_like(odd)
-    if cv2.countNonZero(_within(odd, _SPECKLE_STEP, _ON)) < _SPECKLED:
-        return noise
-    for window in (_NOISE_WINDOW, _NOISE_WINDOW[::-1]):
-        dense = _within(cv2.blur(wild, window), round(_NOISE_SHARE * _ON), _ON)
-        noise |= _closed(_opened(dense, WIDEST_FILLED + 1, WIDEST_FILLED + 1), *window)
-    return _grown(noise, 2)
+    capped = odd.clip(max=_SPECKLE_STEP)  # or a few specks would count as a line
+    for run in ((_NOISE_RUN, 1), (1, _NOISE_RUN)):
+        noise |= _closed(_within(cv2.blur(capped, run), _NOISE_STEP, _ON), *run)
+    return _with_rim(noise)
 
 
-def _steps(levels: Image, known: Image | None) -> Image:
-    """How much each pixel differs from the one below it."""
-    steps = cv2.absdiff(levels[1:], levels[:-1])
-    return steps if known is None else steps & known[1:] & known[:-1]
+def _scratches(levels: Image, known: Image | None) -> Image:
+    """Thin lines at any angle, which differ from both their sides far more than cloud does."""
+    thin = _within(cv2.absdiff(levels, cv2.medianBlur(levels, 5)), _SCRATCH_STEP, _ON)
+    if known is not None:
+        thin &= known
+    scratches = np.zeros_like(levels)
+    for window, part in _parts(thin, _SHORTEST_SCRATCH):
+        if max(cv2.boundingRect(part)[2:]) >= _SHORTEST_SCRATCH:
+            scratches[window] |= part
+    return scratches
 
 
 def _abruptness(steps: Image, reach: int, weight: float) -> Image:
-    """What is left of each step after those `reach` rows away, on its calmer side, are taken."""
-    padded = cv2.copyMakeBorder(steps, reach, reach, 0, 0, cv2.BORDER_REFLECT_101)
-    calmer = cv2.min(padded[: -2 * reach], padded[2 * reach :])
+    """What is left of each step after those `reach` columns away, on its calmer side, are taken."""
+    padded = cv2.copyMakeBorder(steps, 0, 0, reach, reach, cv2.BORDER_REFLECT_101)
+    calmer = cv2.min(padded[:, : -2 * reach], padded[:, 2 * reach :])
     return cv2.addWeighted(steps, 1, calmer, -weight, 0)
 
 
-def _has_seam(levels: Image, known: Image | None) -> bool:
-    """Whether an abrupt step runs some way along the rows, as at the side of a line or block."""
-    steps = _steps(levels, known)
-    segments = steps.shape[1] // _SEAM_SEGMENT
-    # Two linear reductions sample each segment, which is much faster than its true mean.
-    for width in (2 * segments, segments):
-        steps = cv2.resize(steps, (width, len(steps)))
-    abrupt = _abruptness(steps, 2, 3)
-    if cv2.erode(abrupt, _box(3, 1), borderValue=(0,)).max() >= _STRAIGHT_SEAM:
+def _has_upright_seam(levels: Image, known: Image | None) -> bool:
+    """Whether an abrupt step runs some way down the columns, as at the side of a line or block."""
+    rows = slice(0, len(levels) - len(levels) % _SEAM_SAMPLES**2, _SEAM_SAMPLES)
+    steps: Image = cv2.absdiff(levels[rows, 1:], levels[rows, :-1])
+    if known is not None:
+        steps &= known[rows, 1:] & known[rows, :-1]
+    totals = steps.reshape(-1, _SEAM_SAMPLES, steps.shape[1]).sum(axis=1, dtype=np.uint16)
+    abrupt = _abruptness((totals // _SEAM_SAMPLES).astype(np.uint8), 2, 3)
+    if cv2.erode(abrupt, _box(1, 3), borderValue=(0,)).max() >= _STRAIGHT_SEAM:
         return True
-    slanted = cv2.dilate(abrupt, _box(1, 3))
-    return bool(cv2.erode(slanted, _box(5, 1), borderValue=(0,)).max() >= _SLANTED_SEAM)
+    slanted = cv2.dilate(abrupt, _box(3, 1))
+    return bool(cv2.erode(slanted, _box(1, 5), borderValue=(0,)).max() >= _SLANTED_SEAM)
 
 
 def _lines(levels: Image, known: Image | None) -> Image:
-    """Long, thin runs of pixels along the rows, with an abrupt step above them and one below."""
-    seams = _within(_abruptness(_steps(levels, known), 1, 2), _SEAM_STEP, _ON)
-    seams = cv2.copyMakeBorder(seams, 1, 1, 0, 0, cv2.BORDER_CONSTANT, value=(0,))
+    """Dropped rows, and long, thin runs along the rows with an abrupt step above and below."""
+    steps: Image = cv2.absdiff(levels[1:], levels[:-1])
+    if known is not None:
+        steps &= known[1:] & known[:-1]
+    dropped = _constant_rows(levels, steps)
+    seams = cv2.transpose(_abruptness(cv2.transpose(steps), 1, 2))
+    seams[dropped[1:] | dropped[:-1]] = 0  # or the rows between two dropped ones would be a line
+    seams = np.pad(seams, ((1, 1), (0, 0)))
     between = np.zeros_like(levels)
     for width in range(1, WIDEST_FILLED + 1):
-        pairs = _within(cv2.blur(seams[:-width] & seams[width:], (_LINE_RUN, 1)), _ON // 2, _ON)
+        top, bottom = seams[:-width], seams[width:]
+        # The two must be alike, or a line's side would pair with any cloud edge near it.
+        both = cv2.addWeighted(cv2.min(top, bottom), 1.25, cv2.max(top, bottom), -0.25, 0)
+        pairs = _within(cv2.blur(_within(both, _SEAM_STEP, _ON), (_LINE_RUN, 1)), _ON // 2, _ON)
         for row in range(width):
             between[row : row + len(pairs)] |= pairs
     lines = np.zeros_like(levels)
     for window, part in _parts(between, _SHORTEST_LINE):
         if _is_line(part):
             lines[window] |= part
-    # A line fades where the scene has its value, as a black one does in a warm eye.
-    lines |= between & cv2.dilate(lines, _box(2 * _SHORTEST_LINE + 1, 1))
-    return _closed(lines, _SHORTEST_LINE + 1, 1)
+    if cv2.countNonZero(lines):
+        # A line fades where the scene has its value, as a black one does in a warm eye.
+        lines |= between & cv2.dilate(lines, _box(2 * _SHORTEST_LINE + 1, 3))
+        lines = _closed(lines, _SHORTEST_LINE + 1, 1)
+    # Some real frames have a dark outermost row, which does no harm.
+    dropped[[0, -1]] &= dropped[[1, -2]]
+    lines[dropped] = _ON
+    return lines
+
+
+def _constant_rows(levels: Image, steps: Image) -> NDArray[np.bool_]:
+    """Runs of rows of one value that, unlike open sea, end in a step."""
+    values = levels[:, ::2].astype(np.float32)
+    constant = np.abs(values - values.mean(axis=1, keepdims=True)).mean(axis=1) <= _ROW_SPREAD
+    step_above = np.pad(steps.mean(axis=1), 1)
+    for start, stop in np.flatnonzero(np.diff(constant, prepend=False, append=False)).reshape(
+        -1, 2
+    ):
+        constant[start:stop] = max(step_above[start], step_above[stop]) >= _ROW_STEP
+    return np.asarray(constant)
 
 
 def _is_line(part: Image) -> bool:
@@ -321,16 +361,15 @@ def _streaks(levels: Image, blank: Image) -> Image:
     large = _opened(blank, WIDEST_FILLED + 1, WIDEST_FILLED + 1)
     if not cv2.countNonZero(large):
         return streaks
-    distance = cv2.distanceTransform(~large, cv2.DIST_L2, 3)
-    smooth = cv2.GaussianBlur(levels, (5, 5), 0)
-    east, south = cv2.spatialGradient(smooth)
-    beside = (distance >= _STREAK_START) & (distance < _STREAK_SAMPLE)
+    east, south = cv2.spatialGradient(cv2.GaussianBlur(levels, (5, 5), 0))
+    beside = _grown(large, _STREAK_SAMPLE - 1) > _grown(large, _STREAK_START - 1)
     slopes = np.stack([east[beside], south[beside]]).astype(float)
     # Only directions count, so that a few sharp edges can neither make streaks nor hide them.
     slopes /= np.hypot(*slopes) + _CALM_SLOPE
     (along, across), directions = np.linalg.eigh(slopes @ slopes.T)
     if along >= _STREAK_RATIO**2 * across:
         return streaks
+    distance = cv2.distanceTransform(~large, cv2.DIST_L2, 3)
     change = np.abs(east * directions[0, 0] + south * directions[1, 0])
     rings = distance.astype(int).ravel()
     by_ring = np.bincount(rings, change.ravel()) / np.bincount(rings).clip(1)
@@ -344,7 +383,7 @@ def _streaks(levels: Image, blank: Image) -> Image:
 def _test_patterns(counts: Image, gaps: Image) -> Image:
     """Strips of flat steps cut off from the scene, which old satellites sent for calibration."""
     found = np.zeros_like(counts)
-    if cv2.countNonZero(gaps) < _LARGEST_EYE:
+    if len(cv2.findContours(~gaps, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]) < 2:
         return found
     parts = list(_parts(~gaps, _SMALLEST_FLAT))
     for window, part in sorted(parts, key=lambda each: cv2.countNonZero(each[1]))[:-1]:
@@ -356,6 +395,8 @@ def _test_patterns(counts: Image, gaps: Image) -> Image:
 
 def _parts(mask: Image, smallest: int) -> Iterator[tuple[tuple[slice, slice], Image]]:
     """Each connected area of at least `smallest` pixels: a window with room around it, and mask."""
+    if cv2.countNonZero(mask) < smallest:
+        return
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     room = _JPEG_BLOCK + 3
     for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= smallest) + 1:
@@ -366,7 +407,7 @@ def _parts(mask: Image, smallest: int) -> Iterator[tuple[tuple[slice, slice], Im
 
 
 def _within(image: Image, low: int, high: int) -> Image:
-    return cv2.inRange(image, (low,), (high,))
+    return cv2.inRange(image, np.array([float(low)]), np.array([float(high)]))
 
 
 def _box(width: int, height: int) -> Image:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike as Image
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from skyfold.cyclone.units import NO_DATA, to_kelvin
@@ -20,7 +20,8 @@ _SMALLEST_SIDE = 32
 _LEAST_DATA = 0.1  # share of the map
 _CORE_GAPS = ((10, 0.3), (30, 0.3))  # a radius, and the share within it that may be missing
 _INNER, _SYSTEM, _OUTER = 60, 88, 100  # radii
-_SPARSE, _TRANSECTS = 4, 8  # pixels between samples of temperature, and of texture
+_NEAR, _MIDDLE, _FAR = 4, 16, 64  # distances over which texture is compared
+_SPARSE, _TRANSECTS = 4, 10  # pixels between samples of temperature, and of texture
 
 _SEA_KELVIN = 298.0  # hotter land adds no contrast
 _LEAST_CONTRAST = 15.0  # kelvin between the surface and the coldest cloud
@@ -67,9 +68,9 @@ def problem_of(kelvin_map: NDArray[np.uint8]) -> str:
     if _lacks_core(kelvin_map):
         return NO_CORE
 
-    whole, inner, system, outer = (
-        cv2.calcHist([levels], [0], zone, [255], [1, 256]).ravel() for zone in _zones(levels.shape)
-    )
+    by_ring = np.bincount((_rings(levels.shape) + levels).ravel(), minlength=4 * 256)
+    inner, system, _, whole = by_ring.reshape(4, 256)[:, 1:].cumsum(axis=0)
+    outer = by_ring[3 * 256 + 1 :]
     surface, coldest = _quantile(whole, 0.05), _quantile(system, 0.98)
     if min(surface, _SEA_KELVIN) - coldest < _LEAST_CONTRAST:
         return NO_CLOUD if surface >= _COLDEST_SURFACE else NOT_INFRARED
@@ -110,41 +111,44 @@ def _texture(kelvin_map: NDArray[np.uint8]) -> dict[str, float]:
     side = min(kelvin_map.shape)
     top, left = ((length - side) // 2 for length in kelvin_map.shape)
     square = kelvin_map[top : top + side, left : left + side]
-    lines = cv2.LUT(np.concatenate([square[::_TRANSECTS], square.T[::_TRANSECTS]]), _LEVELS)
+    lines = np.zeros((2, len(square[::_TRANSECTS]), side + _FAR), np.uint8)
+    lines[0, :, :side], lines[1, :, :side] = square[::_TRANSECTS], square.T[::_TRANSECTS]
+    # As one long line, with enough NO_DATA between the pieces to keep them apart.
+    line = cv2.LUT(lines.reshape(1, -1), _LEVELS)
+    known = cv2.threshold(line, 0, 255, cv2.THRESH_BINARY)[1]
 
-    def differences(lag: int) -> tuple[Image, Image]:
-        """Between pixels `lag` apart, and where both have data."""
-        return cv2.absdiff(lines[:, lag:], lines[:, :-lag]), cv2.min(
-            lines[:, lag:], lines[:, :-lag]
-        )
+    def mean(values: MatLike, lag: int) -> float:
+        """Over the pairs of pixels `lag` apart that both have data."""
+        both = cv2.min(known[:, lag:], known[:, :-lag])
+        return cv2.sumElems(cv2.min(values, both))[0] / max(cv2.countNonZero(both), 1)
 
-    near, middle = (cv2.mean(*differences(lag))[0] + 1e-6 for lag in (4, 16))
-    steps, known = differences(2)
-    bends = cv2.absdiff(cv2.addWeighted(lines[:, 2:], 0.5, lines[:, :-2], 0.5, 0), lines[:, 1:-1])
+    def steps(lag: int) -> MatLike:
+        return cv2.absdiff(line[:, lag:], line[:, :-lag])
+
+    near, middle, far = (mean(steps(lag), lag) + 1e-6 for lag in (_NEAR, _MIDDLE, _FAR))
+    bends = cv2.absdiff(cv2.addWeighted(line[:, 2:], 0.5, line[:, :-2], 0.5, 0), line[:, 1:-1])
     texture = {
         "fine_growth": near / middle,
-        "crispness": 2 * cv2.mean(bends, cv2.min(known, lines[:, 1:-1]))[0] / near,
-        "hard_edges": cv2.mean((steps > 2 * _EDGE_KELVIN).view(np.uint8), known)[0],
+        "crispness": 2 * mean(cv2.min(bends, known[:, 1:-1]), 2) / near,
+        "hard_edges": mean((steps(2) > 2 * _EDGE_KELVIN).view(np.uint8), 2),
     }
     if side > 2 * _OUTER:  # a smaller map may not reach beyond the cloud shield
-        texture["coarse_growth"] = middle / (cv2.mean(*differences(64))[0] + 1e-6)
+        texture["coarse_growth"] = middle / far
     return texture
 
 
 @lru_cache(maxsize=8)
-def _zones(shape: tuple[int, int]) -> tuple[NDArray[np.uint8], ...]:
-    """Masks of the sparse samples: all, the middle, the cloud system, and the surroundings."""
+def _rings(shape: tuple[int, int]) -> NDArray[np.intp]:
+    """Where the histogram of each sparse sample's ring starts, so that one count serves all."""
     y, x = ((np.arange(side) - (side - 1) / 2) * _SPARSE for side in shape)
-    radius = np.hypot(y[:, None], x)
-    zones = (radius >= 0, radius < _INNER, radius < _SYSTEM, radius > _OUTER)
-    return tuple(zone.view(np.uint8) for zone in zones)
+    return 256 * np.digitize(np.hypot(y[:, None], x), (_INNER, _SYSTEM, _OUTER))
 
 
-def _quantile(histogram: Image, warmer: float) -> float:
+def _quantile(histogram: NDArray[np.intp], warmer: float) -> float:
     """The temperature than which this share of the samples is warmer."""
     total = histogram.cumsum()
     return float(_KELVIN[1 + total.searchsorted(warmer * total[-1])])
 
 
-def _mean(histogram: Image) -> float:
+def _mean(histogram: NDArray[np.intp]) -> float:
     return float(histogram @ _KELVIN[1:] / max(histogram.sum(), 1))
