@@ -233,15 +233,7 @@ def _lines(levels: Image, known: Image | None) -> Image:
     dropped = _constant_rows(levels, steps)
     seams = cv2.transpose(_abruptness(cv2.transpose(steps), 1, 2))
     seams[dropped[1:] | dropped[:-1]] = 0  # or the rows between two dropped ones would be a line
-    seams = np.pad(seams, ((1, 1), (0, 0)))
-    between = np.zeros_like(levels)
-    for width in range(1, WIDEST_FILLED + 1):
-        top, bottom = seams[:-width], seams[width:]
-        # The two must be alike, or a line's side would pair with any cloud edge near it.
-        both = cv2.addWeighted(cv2.min(top, bottom), 1.25, cv2.max(top, bottom), -0.25, 0)
-        pairs = _within(cv2.blur(_within(both, _SEAM_STEP, _ON), (_LINE_RUN, 1)), _ON // 2, _ON)
-        for row in range(width):
-            between[row : row + len(pairs)] |= pairs
+    between = _between(np.pad(seams, ((1, 1), (0, 0))))
     lines = np.zeros_like(levels)
     for window, part in _parts(between, _SHORTEST_LINE):
         if _is_line(part):
@@ -254,6 +246,23 @@ def _lines(levels: Image, known: Image | None) -> Image:
     dropped[[0, -1]] &= dropped[[1, -2]]
     lines[dropped] = _ON
     return lines
+
+
+def _between(seams: Image) -> Image:
+    """Runs of pixels that have a seam close above them and one close below."""
+    between = np.zeros_like(seams[1:])
+    busy = cv2.blur(_within(seams, _SEAM_STEP, _ON), (_LINE_RUN, 1)).max(axis=1) >= _ON // 2
+    for width in range(1, WIDEST_FILLED + 1):
+        rows = np.flatnonzero(busy[:-width] & busy[width:])
+        if not len(rows):
+            continue
+        top, bottom = seams[rows], seams[rows + width]
+        # The two must be alike, or a line's side would pair with any cloud edge near it.
+        both = cv2.addWeighted(cv2.min(top, bottom), 1.25, cv2.max(top, bottom), -0.25, 0)
+        pairs = _within(cv2.blur(_within(both, _SEAM_STEP, _ON), (_LINE_RUN, 1)), _ON // 2, _ON)
+        for offset in range(width):
+            between[rows + offset] |= pairs
+    return between
 
 
 def _constant_rows(levels: Image, steps: Image) -> NDArray[np.bool_]:
@@ -383,8 +392,6 @@ def _streaks(levels: Image, blank: Image) -> Image:
 def _test_patterns(counts: Image, gaps: Image) -> Image:
     """Strips of flat steps cut off from the scene, which old satellites sent for calibration."""
     found = np.zeros_like(counts)
-    if len(cv2.findContours(~gaps, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]) < 2:
-        return found
     parts = list(_parts(~gaps, _SMALLEST_FLAT))
     for window, part in sorted(parts, key=lambda each: cv2.countNonZero(each[1]))[:-1]:
         spread = cv2.morphologyEx(counts[window], cv2.MORPH_GRADIENT, _box(3, 3))
@@ -395,15 +402,20 @@ def _test_patterns(counts: Image, gaps: Image) -> Image:
 
 def _parts(mask: Image, smallest: int) -> Iterator[tuple[tuple[slice, slice], Image]]:
     """Each connected area of at least `smallest` pixels: a window with room around it, and mask."""
-    if cv2.countNonZero(mask) < smallest:
-        return
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    # On a sparse mask, tracing outlines is ten times as fast as labelling every pixel.
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     room = _JPEG_BLOCK + 3
-    for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= smallest) + 1:
-        left, top, width, height, _ = stats[label]
+    for index, outline in enumerate(outlines):
+        left, top, width, height = cv2.boundingRect(outline)
+        if width * height < smallest or family[0, index, 3] >= 0:  # too small, or a hole
+            continue
         rows = slice(max(top - room, 0), top + height + room)
         columns = slice(max(left - room, 0), left + width + room)
-        yield (rows, columns), (labels[rows, columns] == label) * np.uint8(_ON)
+        part = np.zeros_like(mask[rows, columns])
+        cv2.fillPoly(part, [outline], (_ON,), offset=(-columns.start, -rows.start))
+        part &= mask[rows, columns]
+        if cv2.countNonZero(part) >= smallest:
+            yield (rows, columns), part
 
 
 def _within(image: Image, low: int, high: int) -> Image:
