@@ -382,6 +382,8 @@ def _streaks(levels: Image, blank: Image) -> Image:
     change = np.abs(east * directions[0, 0] + south * directions[1, 0])
     rings = distance.astype(int).ravel()
     by_ring = np.bincount(rings, change.ravel()) / np.bincount(rings).clip(1)
+    if len(by_ring) <= _STREAK_SAMPLE:
+        return streaks
     usual = by_ring[_STREAK_START:_STREAK_SAMPLE].mean()
     scene = np.flatnonzero(by_ring[_STREAK_SAMPLE:] > 2 * usual + 1)
     if len(scene):
