@@ -79,7 +79,8 @@ rule write_submission:
     input:
         checked=data_checked,
         model="<task>/ensemble/model",
-        places="<task>/feature_sets/test/place.parquet",
+        folds="<task>/folds.parquet",
+        rows="<task>/feature_sets/test/rows.parquet",
         features=lambda w: task(w).ensemble.features("test"),
         order=lambda w: task(w).piece("order.parquet"),
     output:
@@ -105,11 +106,11 @@ rule score_model:
         folds="<task>/folds.parquet",
         held_out="<task>/ensemble/held_out.npz",
         weather=lambda w: task(w).ensemble.weather(),
-        places=lambda w: task(w).ensemble.places_with_weather(),
+        rows=lambda w: task(w).ensemble.rows_to_count(),
     output:
         metrics="<task>/metrics.json",
     params:
-        data=lambda w: task(w).hashes("test-rows.parquet", "test-labels.parquet"),
+        data=lambda w: task(w).hashes("test-labels.parquet"),
         settings=lambda w: task(w).ensemble.scoring(),
         code=lambda w: fingerprint("score_model", *task(w).ensemble.scoring_code()),
     log:

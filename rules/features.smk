@@ -44,16 +44,38 @@ rule measure_tracks:
         "../scripts/measure_tracks.py"
 
 
-rule gather_shards:
-    """A set's shards as one file in the order of the rows. `place` is where and when they are."""
+rule locate_rows:
+    """Where and when each row is. `place` leaves out the rows that cannot be judged."""
     input:
         checked=data_checked,
-        rows=lambda w: task(w).piece(f"{task(w).features.split(w.table)}-rows.parquet"),
+        rows=lambda w: task(w).piece(f"{w.split}-rows.parquet"),
+        shards=lambda w: task(w).features.found_in_decoding(w.split),
+    output:
+        rows="<task>/feature_sets/{split}/rows.parquet",
+        places="<task>/feature_sets/{split}/place.parquet",
+    params:
+        data=lambda w: task(w).hashes(f"{w.split}-rows.parquet"),
+        code=fingerprint("locate_rows"),
+        file=lambda w, input: task(w).inventory.splits[w.split].file,
+    log:
+        "<task>/logs/locate_rows/{split}.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/locate_rows.py"
+
+
+rule gather_shards:
+    """A set's shards as one file, in the order of the rows."""
+    input:
+        checked=data_checked,
+        rows=lambda w: task(w).features.order(w.table),
         shards=lambda w: task(w).features.shards(w.table, w.set),
     output:
         features="<task>/feature_sets/{table}/{set}.parquet",
     wildcard_constraints:
-        set=sets_from("columns", "points", *MAPS, also="place"),
+        set=sets_from("columns", "points", *MAPS),
     params:
         data=lambda w: task(w).features.hashes(w.table, w.set),
         names=lambda w: {"reserved": task(w).features.reserved(w.set)},

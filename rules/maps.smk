@@ -1,11 +1,12 @@
 rule decode_frames:
-    """A shard of images to coldness or kelvin maps."""
+    """A shard of images to coldness or kelvin maps, and the problem of each that cannot be judged."""
     input:
         checked=data_checked,
         listing=lambda w: task(w).piece(f"{w.shard}.json"),
         images=lambda w: task(w).images(),
     output:
         maps=(str if TASKS.config.keep_maps else temp)("<task>/maps/{kind}-{shard}.arrow"),
+        problems="<task>/shards/problems/{kind}-{shard}.parquet",
     wildcard_constraints:
         kind=any_of(MAPS),
     params:

@@ -4,6 +4,7 @@ rule assign_folds:
         checked=data_checked,
         rows=lambda w: task(w).piece("train-rows.parquet"),
         labels=lambda w: task(w).piece("train-labels.parquet"),
+        usable=lambda w: task(w).features.order("train"),
     output:
         folds="<task>/folds.parquet",
     params:

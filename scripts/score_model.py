@@ -8,7 +8,7 @@ from skyfold.config.feature_sets import MISSING_HOURS
 from skyfold.context import Context
 from skyfold.files import write_json
 from skyfold.layouts.base import layout_named
-from skyfold.model.feature_tables import read_places
+from skyfold.model.feature_tables import problem_notes, read_places
 from skyfold.model.held_out import read_blended
 from skyfold.model.scores import score_held_out, score_test
 from skyfold.model.submission import read_test
@@ -23,16 +23,22 @@ with running(snakemake) as job:
     metrics = score_held_out(about, rows, blended, list(settings["models"]), settings["lone"])
     metrics["notes"] = [*settings["notes"], *metrics["notes"]]
     headline = blended[metrics["headline"]["scheme"]]
-    layout_named(about.layout).add_scores(Run(about, metrics, rows, headline, settings["models"]))
+    layout = layout_named(about.layout)
+    layout.add_scores(Run(about, metrics, rows, headline, settings["models"]))
 
     if predictions := first(job.input.test_predictions):
-        test = read_test(about, job.input.test_rows, predictions, job.input.test_labels)
+        test = read_test(about, job.input.test_rows[0], predictions, job.input.test_labels)
         metrics["test"] = score_test(about, test, metrics["notes"])
 
-    missing = {}
-    for path, weather in zip(job.input.places, job.input.weather, strict=True):
-        context = Context(places := read_places(path), places, pd.read_parquet(weather))
-        missing[path.parent.name] = resolve_name(MISSING_HOURS)(context)
+    splits = {path.parent.name: read_places(path) for path in job.input.rows}
+    for split, each in splits.items():
+        if notes := problem_notes(each, f"{split} {layout.noun}"):
+            metrics.setdefault("not_judged", {})[split] = int((each["problem"] != "").sum())
+            metrics["notes"] += notes
+    missing = {
+        split: resolve_name(MISSING_HOURS)(Context(each, each, pd.read_parquet(weather)))
+        for (split, each), weather in zip(splits.items(), job.input.weather, strict=False)
+    }
     if missing:
         counts = ", ".join(f"{count} in {split}" for split, count in missing.items())
         metrics["hours_without_weather"] = missing

@@ -23,7 +23,7 @@ with running(snakemake) as job:
     weights = dict(zip(info.roles, info.ensemble["blend"]["weights"], strict=True))
     test = None
     if predictions := first(job.input.test_predictions):
-        test = read_test(about, job.input.test_rows, predictions, first(job.input.test_labels))
+        test = read_test(about, job.input.test_rows[0], predictions, first(job.input.test_labels))
     files = {"train": job.input.train_features, "test": job.input.test_features}
 
     run = Run(

@@ -19,7 +19,7 @@ def test_a_stored_model_still_gives_its_predictions(version, task):
     folder = STORED / f"format-{version}" / task
     assert task in load_config(read_yaml(folder.parent / "config.yaml")).tasks
     expected = pd.read_csv(folder / "expected.csv", index_col=0).drop(columns="unusual_features")
-    expected = expected.select_dtypes("number")
+    expected = expected.dropna(axis=1, how="all").select_dtypes("number")
     found = skyfold.Model(folder / "model").predict(folder / "input.csv")[expected.columns]
     assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-4)
 

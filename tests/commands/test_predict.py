@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import skyfold
 from skyfold.cli.app import app
+from skyfold.cyclone import Camera, kelvin_map, to_kelvin
 from skyfold.demo.drawing import draw_mcidas
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
@@ -98,13 +99,14 @@ def test_a_continued_storm_and_an_unusual_cadence_are_noted(storms):
         storms.model.predict(listing)
 
 
-def test_a_lone_frame_has_a_category_and_an_interval_and_noise_is_flagged(storms, tmp_path):
+def test_a_lone_frame_has_a_category_and_an_interval_and_noise_has_neither(storms, tmp_path):
     frame = shutil.copy(next((storms.folder / "train").glob("*_004.jpg")), tmp_path / "seen.jpg")
     noise = np.random.default_rng(0).integers(256, size=(366, 366), dtype=np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.png")
     found, said = command(storms, frame, tmp_path / "noise.png")
     assert "estimated alone" in said
-    assert found["unusual"].tolist() == [False, True]
+    assert found["wind_speed"].isna().tolist() == [False, True]
+    assert found["problem"][1] == "not an infrared image"
     assert found["lower"][0] < found["wind_speed"][0] < found["upper"][0]
     assert found["category"][0] in ("TD", "TS", "H1", "H2", "H3", "H4", "H5")
 
@@ -120,10 +122,11 @@ def test_many_frames_are_measured_in_parallel_to_the_same_result(storms, tmp_pat
         storms.model.predict(".")
 
 
-def test_a_colour_frame_is_refused_by_a_model_of_grey_ones(storms, tmp_path):
-    draw_mcidas(np.full((456, 640), 210, np.float32)).save(tmp_path / "colour.jpg")
-    with pytest.raises(skyfold.InputError, match="is in colour"):
-        storms.model.predict(tmp_path / "colour.jpg")
+def test_a_model_of_grey_frames_reads_a_colour_one(storms, tmp_path):
+    frame = shutil.copy(next((storms.folder / "train").glob("*_004.jpg")), tmp_path / "grey.jpg")
+    draw_mcidas(to_kelvin(kelvin_map(frame, Camera(False)))).save(tmp_path / "colour.png")
+    grey, colour = storms.model.predict(frame, tmp_path / "colour.png")["wind_speed"]
+    assert colour == pytest.approx(grey, abs=10)
 
 
 def test_tracks(birds):

@@ -63,7 +63,7 @@ def test_a_damaged_file_is_read_or_refused_cleanly(tmp_path_factory, kind, place
     path = tmp_path_factory.getbasetemp() / "damaged"
     path.write_bytes(data)
     try:
-        assert kelvin_map(path, Camera(False)).shape == (366, 366)
+        assert kelvin_map(path, Camera(False)).shape == (261, 261)
     except InputError as error:
         assert str(error).startswith(f"{path}: ")
 
@@ -73,7 +73,7 @@ def test_missing_and_barless_frames_are_named(read, frame, tmp_path):
     with pytest.raises(InputError, match=re.escape(f"{tmp_path / 'no.jpg'}: cannot be read")):
         read(tmp_path / "no.jpg")
     Image.open(frame).crop((0, 0, 640, 450)).save(frame, compress_level=1)
-    with pytest.raises(InputError, match=re.escape(f"{frame}: no McIDAS")):
+    with pytest.raises(InputError, match=re.escape(f"{frame}: ") + ".*no McIDAS"):
         read(frame)
 
 
@@ -96,5 +96,5 @@ def test_the_bar_is_found_a_few_rows_away(shift, frame, tmp_path):
     Image.open(frame).crop((0, -shift, 640, 480 - shift)).save(tmp_path / "moved.png")
     assert reference_palette(tmp_path / "moved.png") == reference_palette(frame)
     assert len(brightness_temperature(tmp_path / "moved.png")) == 456 + shift
-    assert kelvin_map(tmp_path / "moved.png", Camera(True)).shape == (456, 640)
+    assert kelvin_map(tmp_path / "moved.png", Camera(True, side=None)).shape == (456, 640)
     assert coldness_map(tmp_path / "moved.png", Camera(True)).shape == (455, 640)

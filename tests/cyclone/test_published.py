@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from benchmarks import cyclone_baseline as baseline
 from skyfold.cyclone import (
@@ -14,7 +15,7 @@ from skyfold.cyclone import (
 from skyfold.cyclone.cloud_area import LEVELS, RADII
 from skyfold.cyclone.units import COLDEST
 from skyfold.demo.clouds import simulate_clouds
-from skyfold.demo.drawing import draw_grey, draw_mcidas
+from skyfold.demo.drawing import draw_mcidas
 
 
 def as_float(coldness):
@@ -58,7 +59,8 @@ def test_cloud_areas_are_shares_of_discs_around_the_centre(frame):
 
 
 def test_grey_and_colour_frames_share_one_scale(hurricane, tmp_path):
-    draw_grey(hurricane[:366, :366]).save(tmp_path / "grey.png")
+    brightness = (302 - hurricane[:366, :366]) * 255 / (302 - 180)
+    Image.fromarray(brightness.round().astype(np.uint8)).save(tmp_path / "grey.png")
     draw_mcidas(hurricane, overlay=False).save(tmp_path / "colour.png")
     grey = coldness_map(tmp_path / "grey.png", Camera(False))
     colour = coldness_map(tmp_path / "colour.png", Camera(True))[:366, :366]

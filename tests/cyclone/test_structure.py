@@ -48,7 +48,7 @@ def test_a_stronger_storm_is_better_organised():
     assert (weak["eye_seen"], strong["eye_seen"]) == (0, 1)
     for name in ("eye_contrast", "closed50_width_km", "band50_turns"):
         assert strong[name] > weak[name]
-    for name in ("deviation_variance_130_190km", "ring_texture_130_190km", "wave1_116_220km"):
+    for name in ("deviation_variance_145_200km", "ring_texture_145_200km", "wave1_116_220km"):
         assert strong[name] < weak[name]
 
 
@@ -78,7 +78,7 @@ def test_any_map_gives_the_same_finite_features(kelvin):
 
 def test_patricia_has_a_pinhole_eye_and_jerry_none(real_gif, real_jpeg):
     for path in (real_gif, real_jpeg):
-        centre = locate(kelvin_map(path, Camera(True)))
+        centre = locate(kelvin_map(path, Camera(True, side=None)))
         if real_gif.name.startswith("2015"):
             assert centre == pytest.approx((321.5, 214, 2.5), abs=1.5)
         else:

@@ -64,6 +64,7 @@ use rule assign_folds from sky as sky_assign_folds with:
     input:
         checked=rules.sky_assign_folds.input.checked,
         rows=rules.sky_assign_folds.input.rows,
+        usable=rules.sky_assign_folds.input.usable,
         labels="labels.parquet",
 """
     project = new_project(tmp_path, SNAKEFILE.format(way=WAYS["module"] + replacing))

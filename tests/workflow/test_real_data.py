@@ -19,7 +19,8 @@ def run_example(real_data, name, results, *arguments):
 def test_storms(real_data, tmp_path):
     metrics = run_example(real_data, "storms", tmp_path, "--set", "keep_maps=false")
     assert metrics["headline"]["scheme"] == "storm"
-    assert metrics["headline"]["value"] <= 8.5
+    assert metrics["headline"]["value"] <= 7.7
+    assert metrics["test"]["rmse"]["value"] <= 9.5
     assert 0.75 <= metrics["coverage"]["held_out"] <= 0.85
     assert metrics["lone"]["rmse"]["value"] > metrics["headline"]["value"]
     # The strongest storm has 150 kt and the next 120: its held-out estimates must go beyond.

@@ -45,7 +45,8 @@ def shard(name):
 
 
 def gathered(table, *sets):
-    return {f"join_features/{table}", *(f"gather_shards/{table}/{name}" for name in sets)}
+    names = (f"locate_rows/{table}" if n == "place" else f"gather_shards/{table}/{n}" for n in sets)
+    return {f"join_features/{table}", *names}
 
 
 @pytest.fixture(scope="module")
@@ -239,7 +240,7 @@ def test_a_librarys_version(project):
 
 def test_forcing_a_stage_runs_it_alone(project):
     ran = project.jobs_run_by(lambda: project.run("features", "--force"))
-    assert rules(ran) == {"measure_frames", "gather_shards", "join_features"}
+    assert rules(ran) == {"measure_frames", "locate_rows", "gather_shards", "join_features"}
     assert planned(project) == set()
 
 

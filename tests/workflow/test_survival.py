@@ -58,7 +58,7 @@ def test_kills_at_several_points_lose_nothing(tmp_path, undisturbed):
     ran = project.jobs_run_by(lambda: project.run("submit"))
     assert ran <= {
         "gather_shards/test/columns",
-        "gather_shards/test/place",
+        "locate_rows/test",
         "join_features/train",
         "join_features/test",
         "publish_model",

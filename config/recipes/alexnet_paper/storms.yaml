@@ -1,7 +1,7 @@
 # The AlexNets in the paper's form and at its size, for a GPU. The paper states no number of steps.
 features: [pixels]
 feature_options:
-  pixels: {side: 366, crop: 366}
+  pixels: {side: 366, crop: 261}
 models:
   constant: {blend: false}
   global:

@@ -1,19 +1,17 @@
-# A ridge on a few measures of the eye and the inner rings carries the estimate beyond the strongest
-# training storm, and shallow trees correct it: once in knots and once in their square root, which
-# errs the other way at the extremes. A smooth kernel model is the third opinion.
+# Trees and kernels err in opposite ways beyond the strongest training storm. Three of the four
+# correct a ridge on a few measures of the eye and the inner rings, which carries the estimate there.
 features: [structure, history]
 models:
   constant: &constant {blend: false, most_rows: 15000}
   lightgbm: &trees
     kind: lightgbm
-    trend: 1000
-    trend_columns:
-      - eye_power*
-      - eye_score*
-      - closed_ring_chill*
-      - "*ring_texture_80*"
-      - "*ring_texture_130*"
-      - "*ring_texture_190*"
+    <<: &common
+      trend: 1000
+      # The textures are those of the rings from 60 to 200 km.
+      trend_columns: [eye_power*, eye_score*, closed_ring_chill*, "*ring_texture_[168]*"]
+      lone_share: 0.15
+      # Frames half an hour apart are near copies, so thinning many costs little and bounds memory.
+      most_rows: 15000
     trees: 300
     rate: 0.06
     leaves: 3
@@ -21,14 +19,15 @@ models:
     bins: 15
     row_share: 0.3
     column_share: 0.1
-    lone_share: 0.15
-    # Frames half an hour apart are near copies, so thinning many costs little and bounds memory.
-    most_rows: 15000
-  lightgbm_root: {<<: *trees, transform: sqrt}
-  kernel: {gamma: 0.3, penalty: 0.3, landmarks: 600, lone_share: 0.15, most_rows: 15000}
+  lightgbm_root: {<<: *trees, transform: sqrt, leaves: 6, rate: 0.04}
+  kernel: &kernel {<<: *common, gamma: 0.3, penalty: 0.3, landmarks: 600}
+  kernel_ranks: {<<: *kernel, kind: kernel, scale: quantile, trend: null, trend_columns: null}
+# New storms look stronger than they are. One that looks like a hurricane is believed.
+youth: {start: 30, overruled: [60, 72], hours: 48}
 finer_folds: 3
 when:
   single_frames:
+    youth: null
     models:
       constant: *constant
       lightgbm: {<<: *trees, transform: sqrt, rate: 0.08, bins: 31, column_share: 0.2, lone_share: 0}
@@ -36,6 +35,7 @@ when:
   # Validation by day would choose whatever best remembers this storm, so nothing is chosen.
   one_storm:
     features: [structure]
+    youth: null
     models:
       constant: *constant
       ridge: {transform: sqrt, penalty: 1000}

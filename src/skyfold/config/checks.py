@@ -29,6 +29,8 @@ def recipe_fault(recipe: Recipe, inventory: Inventory) -> str | None:
         return "'adapt' needs classes and a 'time'"
     if recipe.smooth > 1 and (classes or not inventory.description.series):
         return "'smooth' needs a series of numbers, such as frames of storms give"
+    if recipe.youth and (classes or not inventory.description.series):
+        return "'youth' needs a series of numbers, such as frames of storms give"
     for spec in recipe.specs():
         for key in FOR_NUMBERS if classes else FOR_CLASSES:
             if getattr(spec, key) not in (None, False, "none", {}):

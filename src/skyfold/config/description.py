@@ -27,6 +27,8 @@ class Description:
     """The column of the rows that names what each is a moment of, and is held out whole."""
     colour: bool = False
     """Whether the frames are colour-enhanced."""
+    grid: dict[str, Any] | None = None
+    """Of the kelvin maps: `km_per_pixel`, `side`, and the `grey_kelvin` of black and white."""
 
     @property
     def outputs(self) -> list[str]:
@@ -35,8 +37,10 @@ class Description:
 
     def camera(self, kind: str) -> dict[str, Any]:
         """How to read a frame as a map of this kind."""
-        palette = self.palette if kind == "coldness" else None
-        return {"colour": self.colour, "palette": palette}
+        if kind == "coldness" or not self.grid:
+            return {"colour": self.colour, "palette": self.palette}
+        scale = {key: self.grid[key] for key in ("side", "grey_kelvin")}
+        return {"colour": self.colour, "palette": None, **scale}
 
     def options(self, keys: tuple[str, ...]) -> dict[str, Any]:
         """These fields, as keywords for a feature set's function."""

@@ -14,8 +14,18 @@ Side = Annotated[int, Field(ge=32, le=1024)]
 
 class Pixels(Settings):
     side: Side = 64
-    crop: Annotated[int, Field(ge=32, le=456)] = 192
+    crop: Annotated[int, Field(ge=32, le=456)] = 146
     """The side of the square that is cut from the middle of the map, in its 4 km pixels."""
+
+
+class Structure(Settings):
+    trust_middle: bool = False
+    """Whether the middle of each frame is a best-track position, which features may lean on."""
+
+
+class History(Settings):
+    hours: Annotated[list[PositiveFloat], Field(min_length=1)] = Field(default=[4, 20])
+    """The half-lives of the fading means."""
 
 
 class EarlierPixels(Settings):
@@ -39,6 +49,8 @@ class ResNet(Settings):
 
 
 class FeatureOptions(Settings):
+    structure: Structure = Structure()
+    history: History = History()
     pixels: Pixels = Pixels()
     earlier_pixels: EarlierPixels = EarlierPixels()
     resnet18: ResNet = ResNet()

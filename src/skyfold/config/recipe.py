@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from skyfold.config.feature_options import FeatureOptions
 from skyfold.config.schema import (
@@ -23,6 +23,14 @@ class TwoStage(Settings):
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
 
 
+class Youth(Settings):
+    """A series starts near `start`, unless an estimate reaches the range `overruled`."""
+
+    start: float
+    overruled: tuple[float, float]
+    hours: PositiveFloat = 48
+
+
 class Recipe(Settings):
     features: Annotated[list[str], Field(min_length=1)]
     feature_options: FeatureOptions = Field(default_factory=FeatureOptions)
@@ -34,6 +42,7 @@ class Recipe(Settings):
     consensus: bool = False
     adapt: bool = False
     smooth: PositiveInt = 1
+    youth: Youth | None = None
     schemes: list[str] | None = None
     folds: Folds = 10
     finer_folds: Folds | None = None

@@ -40,6 +40,7 @@ class Variant(Settings):
     consensus: bool | None = None
     adapt: bool | None = None
     smooth: PositiveInt | None = None
+    youth: Raw | None = None
 
 
 class Position(Settings):

@@ -10,9 +10,9 @@ from skyfold.cyclone.field import Field, chill_field, window
 
 _SEARCH = 48
 _STEP = 3
-_SWIRL_REACH = 24
-_WALL_RADII = (3, 5, 8, 12, 17, 23)
 _MIN_EYE_SCORE = 8.0
+_POSITION_ERROR = 16
+"""Pixels: how far a live position or a frame's middle is taken to be off, along each axis."""
 
 
 class Centre(NamedTuple):
@@ -30,20 +30,25 @@ class Fix(NamedTuple):
     centre: Centre
     eye_score: float
     swirl: float
+    doubt: float = 0.0
+    """The spread of the likely centres of the swirl, in pixels."""
 
 
-def _bell(reach: int, sigma: float) -> Field:
-    line = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.outer(line, line).astype(np.float32)
+def _bell(reach: int, sigma: float, x: float = 0, y: float = 0) -> Field:
+    across, down = (
+        np.exp(-0.5 * ((np.arange(-reach, reach + 1) - at) / sigma) ** 2) for at in (x, y)
+    )
+    return np.outer(down, across).astype(np.float32)
 
 
-def _swirl_kernels() -> tuple[Field, Field]:
-    y, x = np.ogrid[-_SWIRL_REACH : _SWIRL_REACH + 1, -_SWIRL_REACH : _SWIRL_REACH + 1]
-    radius = np.hypot(x, y)
-    weight = (radius > 1) * (1 - radius / _SWIRL_REACH).clip(0) / (radius + 3)
-    turn = 2 * np.arctan2(y, x)
-    weight /= weight.sum()
-    return (weight * np.cos(turn)).astype(np.float32), (weight * np.sin(turn)).astype(np.float32)
+def _radial_kernels(reach: int, inner: int, power: float, padded: int = 0) -> Field:
+    """Weights that tell, from gradients' doubled angles, how far they point to the middle."""
+    y, x = np.ogrid[-reach : reach + 1, -reach : reach + 1]
+    radius, turn = np.hypot(x, y), 2 * np.arctan2(y, x)
+    weight = (radius > inner) * (1 - radius / reach).clip(0) / (radius + 3) ** power
+    kernels = weight / weight.sum() * np.array([np.cos(turn), np.sin(turn)])
+    margin = (max(padded - reach, 0),) * 2
+    return np.pad(kernels, ((0, 0), margin, margin)).astype(np.float32)
 
 
 def _ring(radius: int) -> NDArray[np.uint8]:
@@ -54,11 +59,21 @@ def _ring(radius: int) -> NDArray[np.uint8]:
     return ring
 
 
-_SWIRL_KERNELS = _swirl_kernels()
-_RINGS = [_ring(radius) for radius in _WALL_RADII]
-_SWIRL_PRIOR = _bell(_SEARCH // _STEP, 30 / _STEP)
-_EYE_PRIOR = _bell(_SEARCH, 45)
-_NEAR_SWIRL = _bell(2 * _SEARCH, 14)
+# These weights make the score a log likelihood of the best-track position, in frames without an
+# eye: rings of cloud out to 360 km, and cloud that is colder around the point than near it.
+_REACH = 30
+_RINGS_OF_CLOUD = (
+    1.4 * _radial_kernels(8, 1, 1, _REACH)
+    + 0.6 * _radial_kernels(16, 1, 1, _REACH)
+    + 16.7 * _radial_kernels(_REACH, 6, 0.5, _REACH)
+)
+_CHILL_AROUND = ((0.025, 2), (-0.065, 5), (0.048, 10))
+_CANDIDATES = np.arange(-_SEARCH, _SEARCH + 1, _STEP, dtype=np.float32)
+_WALLS = [_ring(radius) for radius in (2, 3, 5, 7, 10, 14, 19)]
+
+_NEAR_REACH = 24
+_NEAR_KERNELS = _radial_kernels(_NEAR_REACH, 1, 1)
+_NEAR_WALLS = [_ring(radius) for radius in (3, 5, 8, 12, 17, 23)]
 
 
 def locate(kelvin_map: NDArray[np.uint8]) -> Centre:
@@ -67,50 +82,82 @@ def locate(kelvin_map: NDArray[np.uint8]) -> Centre:
 
 
 def fix_centre(chill: Field) -> Fix:
-    """Weigh the eye search and the curvature of the clouds, both favouring the middle."""
-    middle_x, middle_y = chill.shape[1] // 2, chill.shape[0] // 2
-    swirl = _swirl(chill, middle_x, middle_y)
+    """The mean of the likely centres, so that no one cloud decides; or else an eye near it."""
+    patch = _middle(chill, _SEARCH + _STEP * _REACH + 1)
+    doubled = _doubled_angles(cv2.GaussianBlur(patch, (5, 5), 0.7), 0.1)
+    scores = _radial(list(map(_reduced, doubled)), _RINGS_OF_CLOUD)
+    coarse, searched = _reduced(patch), (slice(_REACH, -_REACH),) * 2
+    for weight, sigma in _CHILL_AROUND:
+        scores += weight * np.asarray(cv2.GaussianBlur(coarse, (0, 0), sigma), "f4")[searched]
+
+    likely = np.exp(scores - scores.max()) * _bell(_SEARCH // _STEP, _POSITION_ERROR / _STEP)
+    likely /= likely.sum()
+    across, down = likely.sum(axis=0), likely.sum(axis=1)
+    x, y = float(across @ _CANDIDATES), float(down @ _CANDIDATES)
+    doubt = float(np.sqrt(across @ (_CANDIDATES - x) ** 2 + down @ (_CANDIDATES - y) ** 2))
+    centre, score = _eye_or(chill, x, y, _WALLS, _bell(_SEARCH, 14, x, y))
+    return Fix(centre, score, float((likely * scores).sum()), doubt)
+
+
+def fix_near_middle(chill: Field) -> Fix:
+    """For a map whose middle is a best-track position: the tightest swirl or eye near it."""
+    coarse = _reduced(_middle(chill, _SEARCH + _STEP * _NEAR_REACH + 1))
+    swirl = _radial(_doubled_angles(coarse, 1), _NEAR_KERNELS)
     # The floor keeps the fix in the middle when nothing curves.
-    _, _, _, peak = cv2.minMaxLoc((swirl.clip(0) + 0.1) * _SWIRL_PRIOR)
-    swirl_x, swirl_y = _STEP * peak[0], _STEP * peak[1]
-    strength = float(swirl[peak[1], peak[0]])
+    _, _, _, peak = cv2.minMaxLoc((swirl.clip(0) + 0.1) * _bell(_SEARCH // _STEP, 30 / _STEP))
+    x, y = (_STEP * at - _SEARCH for at in peak)
+    expected = _bell(_SEARCH, 14, x, y) * _bell(_SEARCH, 45)
+    return Fix(*_eye_or(chill, x, y, _NEAR_WALLS, expected), float(swirl[peak[1], peak[0]]))
 
-    margin = _WALL_RADII[-1]
-    patch = cv2.GaussianBlur(window(chill, middle_x, middle_y, _SEARCH + margin), (3, 3), 0.6)
-    levels = cv2.convertScaleAbs(patch, alpha=2)
-    searched = (slice(margin, -margin),) * 2
-    wall = np.max([cv2.erode(levels, ring)[searched] for ring in _RINGS], axis=0) / np.float32(2)
-    depth = wall - patch[searched]
-    near = _NEAR_SWIRL[2 * _SEARCH - swirl_y :, 2 * _SEARCH - swirl_x :][: len(wall), : len(wall)]
-    # A gap between bands is as warm as an eye, but its wall is low and nothing curves around it.
-    scores = depth * ((wall - 30) / 50).clip(0, 1) * near * _EYE_PRIOR
-    _, score, _, (x, y) = cv2.minMaxLoc(scores)
-    left, top = middle_x - _SEARCH, middle_y - _SEARCH
-    if score < _MIN_EYE_SCORE:
-        return Fix(Centre(left + swirl_x, top + swirl_y, 0.0), score, strength)
 
-    inside = (patch < wall[y, x] - depth[y, x] / 2).astype(np.uint8)
-    cv2.floodFill(inside, None, (x + margin, y + margin), 2)
-    eye = cv2.moments((inside == 2).astype(np.uint8))
-    centre = Centre(
-        left - margin + eye["m10"] / eye["m00"],
-        top - margin + eye["m01"] / eye["m00"],
-        float(np.sqrt(eye["m00"] / np.pi)),
+def _middle(chill: Field, reach: int) -> Field:
+    return window(chill, chill.shape[1] // 2, chill.shape[0] // 2, reach)
+
+
+def _reduced(field: Field) -> Field:
+    return np.ascontiguousarray(cv2.blur(field, (_STEP, _STEP))[1::_STEP, 1::_STEP], np.float32)
+
+
+def _doubled_angles(field: cv2.typing.MatLike, faintest: float) -> list[Field]:
+    """Faint low cloud counts almost as much as a cold top's edge: it marks a sheared centre."""
+    dx, dy = (
+        np.asarray(cv2.Sobel(field, cv2.CV_32F, *order, scale=1 / 8), np.float32)
+        for order in ((1, 0), (0, 1))
     )
-    return Fix(centre, score, strength)
+    across, down = dx * dx, dy * dy
+    norm = across + down + np.float32(faintest)
+    return [(across - down) / norm, 2 * dx * dy / norm]
 
 
-def _swirl(chill: Field, x: int, y: int) -> Field:
-    """For each candidate centre, how far the gradients around it are radial, from −1 to 1."""
-    reach = _SEARCH + _STEP * _SWIRL_REACH + 1
-    smooth = cv2.blur(window(chill, x, y, reach), (_STEP, _STEP))
-    coarse = np.ascontiguousarray(smooth[1::_STEP, 1::_STEP])
-    dx, dy = (cv2.Sobel(coarse, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    # Faint low cloud counts almost as much as the edge of a cold top: it marks a sheared centre.
-    norm = dx * dx + dy * dy + 1
-    doubled = ((dx * dx - dy * dy) / norm, 2 * dx * dy / norm)
+def _radial(doubled: list[Field], kernels: Field) -> Field:
     cosine, sine = (
         cv2.matchTemplate(part, kernel, cv2.TM_CCORR)
-        for part, kernel in zip(doubled, _SWIRL_KERNELS, strict=True)
+        for part, kernel in zip(doubled, kernels, strict=True)
     )
     return np.asarray(cosine + sine, np.float32)
+
+
+def _eye_or(
+    chill: Field, x: float, y: float, walls: list[NDArray[np.uint8]], expected: Field
+) -> tuple[Centre, float]:
+    """A warm spot within a closed cold ring, or else the point this far from the middle."""
+    middle_x, middle_y, margin = chill.shape[1] // 2, chill.shape[0] // 2, len(walls[-1]) // 2
+    patch = cv2.GaussianBlur(_middle(chill, _SEARCH + margin), (3, 3), 0.6)
+    levels = cv2.convertScaleAbs(patch, alpha=2)
+    searched = (slice(margin, -margin),) * 2
+    wall = np.max([cv2.erode(levels, ring)[searched] for ring in walls], axis=0) / np.float32(2)
+    depth = wall - patch[searched]
+    # A gap between bands is as warm as an eye, but its wall is low and nothing curves around it.
+    _, score, _, (column, row) = cv2.minMaxLoc(depth * ((wall - 30) / 50).clip(0, 1) * expected)
+    if score < _MIN_EYE_SCORE:
+        return Centre(middle_x + x, middle_y + y, 0.0), score
+
+    inside = (patch < wall[row, column] - depth[row, column] / 2).astype(np.uint8)
+    cv2.floodFill(inside, None, (column + margin, row + margin), 2)
+    eye = cv2.moments((inside == 2).astype(np.uint8))
+    centre = Centre(
+        middle_x - _SEARCH - margin + eye["m10"] / eye["m00"],
+        middle_y - _SEARCH - margin + eye["m01"] / eye["m00"],
+        float(np.sqrt(eye["m00"] / np.pi)),
+    )
+    return centre, score

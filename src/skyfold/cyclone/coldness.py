@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from skyfold.cyclone.frames import Camera, FramePath, Palette, read_grey
 from skyfold.cyclone.mcidas import SCENE_ROWS, read_scene_and_bar
-from skyfold.cyclone.units import COLDEST, GREY_COUNTS
+from skyfold.cyclone.units import COLDEST, to_counts
 
 _BAR_COLUMNS = slice(110, 590)
 _ROWS = SCENE_ROWS - 1
-# Brightness goes where its temperature lies on the bar, so that the published thresholds hold.
-_FROM_BRIGHTNESS = (2.5 * GREY_COUNTS - _BAR_COLUMNS.start).clip(0, COLDEST).astype(np.uint16)
+# Grey goes along the bar from 302 K to 180 K, where the published thresholds were set for it.
+_GREY_COUNTS = to_counts(np.linspace(302, 180, 256))
+_FROM_BRIGHTNESS = (2.5 * _GREY_COUNTS - _BAR_COLUMNS.start).clip(0, COLDEST).astype(np.uint16)
 
 
 def reference_palette(path: FramePath) -> Palette:

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image, JpegImagePlugin, PngImagePlugin
 
+from skyfold.cyclone.grid import SIDE
+from skyfold.cyclone.units import GREY_KELVIN
 from skyfold.errors import InputError
 
 FramePath = str | PathLike[str]
@@ -35,6 +37,20 @@ class Camera:
     palette: Palette | None = None
     """The bar of the published look-up. With None, each frame's own is used."""
 
+    grey_kelvin: tuple[float, float] = GREY_KELVIN
+    """The temperatures of black and white."""
+
+    side: int | None = SIDE
+    """Of the grid of kelvin maps. With None, a map has the frame's own pixels, as they lie."""
+
+
+class UnjudgeableError(InputError):
+    """A whole file from which no wind can be estimated. Other frames go on without it."""
+
+    def __init__(self, path: FramePath, problem: str) -> None:
+        super().__init__(f"{path}: {problem}")
+        self.problem = problem
+
 
 def check_frame(data: bytes) -> None:
     """Raise InputError if the header or the end of an image file shows it to be unusable."""
@@ -51,8 +67,20 @@ def naming(path: FramePath) -> Iterator[None]:
 
 
 def read_colour(path: FramePath) -> NDArray[np.uint8]:
+    """The `colour_pixels` of a file."""
+    return colour_pixels(decode(path))
+
+
+def read_grey(path: FramePath) -> NDArray[np.uint8]:
+    """The `grey_pixels` of a file, which must not be in colour."""
+    if is_coloured(image := decode(path)):
+        raise InputError(f"{path}: is in colour, which needs layout ioai; grey frames are expected")
+    return grey_pixels(image)
+
+
+def colour_pixels(image: Image.Image) -> NDArray[np.uint8]:
     """Pixels of a frame, 640 wide. A fourth, unused byte lets a pixel be read as one integer."""
-    image = _decode(path, "RGB")
+    image = image if image.mode == "RGB" else image.convert("RGB")
     height = round(image.height * COLOUR_WIDTH / image.width)
     if image.width != COLOUR_WIDTH:
         # Averaging would invent colours that stand for other temperatures.
@@ -60,9 +88,9 @@ def read_colour(path: FramePath) -> NDArray[np.uint8]:
     return np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(height, COLOUR_WIDTH, 4)
 
 
-def read_grey(path: FramePath) -> NDArray[np.uint8]:
+def grey_pixels(image: Image.Image) -> NDArray[np.uint8]:
     """Brightness of a frame's central square, 366 pixels a side."""
-    image = _decode(path, "L")
+    image = image if image.mode == "L" else image.convert("L")
     if image.size != (GREY_SIDE, GREY_SIDE):
         side = min(image.size)
         left, top = (image.width - side) / 2, (image.height - side) / 2
@@ -71,7 +99,8 @@ def read_grey(path: FramePath) -> NDArray[np.uint8]:
     return np.asarray(image)
 
 
-def _decode(path: FramePath, mode: str) -> Image.Image:
+def decode(path: FramePath) -> Image.Image:
+    """The image of a file, within the limits on its size."""
     with naming(path):
         try:
             with Path(path).open("rb") as file:
@@ -87,14 +116,14 @@ def _decode(path: FramePath, mode: str) -> Image.Image:
             raise InputError(f"the image is broken ({error})") from None
     if image.mode == "I;16":  # Pillow would clip these to white, not scale them
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if mode == "L" and image.mode != "L" and _is_coloured(image):
-        raise InputError(f"{path}: is in colour, which needs layout ioai; grey frames are expected")
-    return image if image.mode == mode else image.convert(mode)
+    return image
 
 
-def _is_coloured(image: Image.Image) -> bool:
+def is_coloured(image: Image.Image) -> bool:
     """Averaged over blocks, so that a thin coloured coastline does not count."""
-    blocks = np.asarray(image.convert("RGB").reduce(8))
+    if image.mode == "L":
+        return False
+    blocks = np.asarray((image if image.mode == "RGB" else image.convert("RGB")).reduce(8))
     return bool(np.mean(np.ptp(blocks, axis=2) > 60) > 0.005)
 
 

@@ -1,5 +1,7 @@
 """What a storm's earlier frames add to a frame's own features."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -13,29 +15,29 @@ _FULL_HISTORY_HOURS = 3
 _COLUMNS_AT_ONCE = 48  # bounds the memory of the intermediate arrays
 
 
-def history_features(context: Context) -> pd.DataFrame:
+def history_features(context: Context, hours: Sequence[float] = HALF_LIVES_HOURS) -> pd.DataFrame:
     """Fading means of every feature over a frame and the earlier frames of its storm.
 
-    Without history a mean is the frame's own value. `history_weight` is then 0, and reaches 1
-    after about three hours of frames.
+    `hours` are their half-lives. Without history a mean is the frame's own value.
+    `history_weight` is then 0, and reaches 1 after about three hours of frames.
     """
     features = context.features.select_dtypes("number")
     order, gaps = _timeline(context)
     # A frame counts for the time that it covers, so that a burst of frames does not dominate.
     spans = gaps.clip(*_SPAN_HOURS).astype(np.float32)[:, None]
-    names = [f"{name}_past{hours}h" for hours in HALF_LIVES_HOURS for name in features]
+    names = [f"{name}_past{half_life:g}h" for half_life in hours for name in features]
     history = np.empty((len(order), len(names) + 1), np.float32)
-    blocks = np.split(history[:, :-1], len(HALF_LIVES_HOURS), axis=1)
+    blocks = np.split(history[:, :-1], len(hours), axis=1)
     for first in range(0, features.shape[1], _COLUMNS_AT_ONCE):
         columns = slice(first, first + _COLUMNS_AT_ONCE)
         own = features.iloc[:, columns].to_numpy(np.float32)[order]
         weights = spans * ~np.isnan(own)
         terms = np.hstack([weights * np.nan_to_num(own), weights])
-        for block, hours in zip(blocks, HALF_LIVES_HOURS, strict=True):
-            totals, total_weights = np.hsplit(_fading_sums(terms, gaps, hours), 2)
+        for block, half_life in zip(blocks, hours, strict=True):
+            totals, total_weights = np.hsplit(_fading_sums(terms, gaps, half_life), 2)
             with np.errstate(invalid="ignore"):
                 block[order, columns] = totals / total_weights
-    earlier = _fading_sums(spans, gaps, HALF_LIVES_HOURS[-1]) - spans
+    earlier = _fading_sums(spans, gaps, max(hours)) - spans
     history[order, -1] = np.minimum(earlier[:, 0] / _FULL_HISTORY_HOURS, 1)
     return pd.DataFrame(history, features.index, [*names, "history_weight"], copy=False)
 

@@ -1,7 +1,8 @@
 """Many maps at once: reading them from frames, keeping them in a file, and measuring them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -11,7 +12,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from skyfold.arrow_files import bytes_column, number_column, read_arrow
-from skyfold.cyclone.frames import Camera, FramePath
+from skyfold.cyclone.frames import Camera, UnjudgeableError
+from skyfold.cyclone.problems import problem_of
 
 _SCHEMA = pa.schema(
     {
@@ -23,10 +25,31 @@ _SCHEMA = pa.schema(
 )
 
 
-def map_reader(function: str, colour: bool, palette: Any) -> Callable[[FramePath], NDArray[Any]]:
-    """The function of this name, set to a data set's way of drawing its frames."""
-    camera = Camera(colour, palette and tuple(map(tuple, palette)))
-    return partial(resolve_name(function), camera=camera)
+@dataclass(frozen=True)
+class MapReader:
+    """Reads frames as one kind of map, in a data set's way of drawing them."""
+
+    kind: str
+    function: str
+    camera: dict[str, Any]
+
+    def __call__(self, frame: Mapping[str, Any]) -> tuple[NDArray[Any] | None, str]:
+        """The map of a frame's `path`, or else why it cannot be judged."""
+        read, camera = resolve_name(self.function), self._camera
+        if self.kind != "kelvin":
+            return read(frame["path"], camera), ""
+        lat = frame.get("lat")
+        try:
+            found = read(frame["path"], camera, None if lat is None or np.isnan(lat) else lat)
+        except UnjudgeableError as error:
+            return None, error.problem
+        return (None, problem) if (problem := problem_of(found)) else (found, "")
+
+    @cached_property
+    def _camera(self) -> Camera:
+        fields = dict(self.camera)
+        fields["palette"] = fields["palette"] and tuple(map(tuple, fields["palette"]))
+        return Camera(**fields)
 
 
 def measure_maps(
@@ -34,6 +57,8 @@ def measure_maps(
 ) -> tuple[list[str], NDArray[Any]]:
     """The names of the features, and a row of them for each map: numbers, or arrays as bytes."""
     rows = list(map(measure, maps))
+    if not rows:
+        return [], np.zeros((0, 0), np.float32)
     names = list(rows[0])
     kind = object if isinstance(rows[0][names[0]], bytes) else np.float32
     return names, np.array([[row[name] for name in names] for row in rows], kind)

@@ -58,7 +58,13 @@ _MAX_MISFIT = 30
 
 def read_scene_and_bar(path: FramePath) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """The RGBX pixels above a frame's colour bar, and those of the bar."""
-    pixels = read_colour(path)
+    if found := scene_and_bar(read_colour(path)):
+        return found
+    raise InputError(f"{path}: no McIDAS infrared colour bar at the foot of the image")
+
+
+def scene_and_bar(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]] | None:
+    """The same of `colour_pixels`, if they have a bar."""
     foot = pixels[-_SEARCHED_ROWS:, _PROBES, :3].astype(np.int16)
     # The cap keeps labels printed over the bar from outweighing the rest of a row.
     red, green, blue = np.minimum(np.abs(foot - BAR[_PROBES]), 100).transpose(2, 0, 1)
@@ -67,6 +73,6 @@ def read_scene_and_bar(path: FramePath) -> tuple[NDArray[np.uint8], NDArray[np.u
     misfit = np.maximum(errors[:, coloured].mean(axis=1), errors[:, ~coloured].mean(axis=1))
     misfit = np.convolve(misfit, np.full(BAR_ROWS, 1 / BAR_ROWS), "valid")
     if misfit.min() > _MAX_MISFIT:
-        raise InputError(f"{path}: no McIDAS infrared colour bar at the foot of the image")
+        return None
     top = len(pixels) - _SEARCHED_ROWS + int(misfit.argmin())
     return pixels[:top], pixels[top : top + BAR_ROWS]

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 COLDEST = 479
 """The value of a coldness map that stands for a published coldness of 1."""
 
-GREY_BLACK_KELVIN, GREY_WHITE_KELVIN = 302.0, 180.0
-"""Estimates: the grey frames state no scale, so it is set by their seas and coldest tops."""
+GREY_KELVIN = (298.1, 182.1)
+"""Of black and white in a grey frame, fitted to the temperatures that ADT logged of them."""
 
 KM_PER_PIXEL = 4.0
 NO_DATA = 0
@@ -26,7 +26,3 @@ def to_counts(kelvin: ArrayLike) -> NDArray[np.uint8]:
     values = np.asarray(kelvin, np.float32)
     counts = np.minimum(660 - 2 * values, 418 - values).round().clip(1, 255)
     return np.where(np.isnan(counts), NO_DATA, counts).astype(np.uint8)
-
-
-GREY_COUNTS = to_counts(np.linspace(GREY_BLACK_KELVIN, GREY_WHITE_KELVIN, 256))
-"""The count of each brightness of a grey frame."""

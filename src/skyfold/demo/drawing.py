@@ -7,7 +7,7 @@ from PIL import Image
 
 from skyfold.cyclone import mcidas
 from skyfold.cyclone.frames import COLOUR_WIDTH
-from skyfold.cyclone.units import GREY_BLACK_KELVIN, GREY_WHITE_KELVIN, to_counts
+from skyfold.cyclone.units import GREY_KELVIN, to_counts
 
 MCIDAS_SCENE = (mcidas.SCENE_ROWS, COLOUR_WIDTH)
 _BANNER_ROWS = 24
@@ -32,7 +32,8 @@ def draw_mcidas(
 
 def draw_grey(kelvin: NDArray[np.float32]) -> Image.Image:
     """A frame of the `nasa` layout, in which brighter is colder."""
-    share = (kelvin - GREY_BLACK_KELVIN) / (GREY_WHITE_KELVIN - GREY_BLACK_KELVIN)
+    black, white = GREY_KELVIN
+    share = (kelvin - black) / (white - black)
     return Image.fromarray((255 * np.nan_to_num(share).clip(0, 1)).round().astype(np.uint8))
 
 

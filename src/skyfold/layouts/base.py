@@ -44,6 +44,8 @@ class Layout(ABC):
     """Of a target that is a number."""
     least: ClassVar[float] = -math.inf
     """No interval reaches below this."""
+    refuses_rows: ClassVar[bool] = False
+    """Whether rows may have a `problem`. Such a row has no features, and gets no prediction."""
 
     @abstractmethod
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:

@@ -15,17 +15,19 @@ from skyfold.layouts.staging import Staging
 from skyfold.tables import Table
 
 SHARD_FRAMES = 1000
+_SHAPE_THE_MAP = ["id", "lat"]
 
 
 def shard_frames(
-    split: str, table: Table, ids: pd.Series, paths: list[str], staging: Staging
+    split: str, table: Table, rows: pd.DataFrame, paths: list[str], staging: Staging
 ) -> tuple[dict[str, tuple[str, int]], str]:
     """Each shard's hash and size, and one hash of them all.
 
     A frame keeps the shard that it had, and new frames get new shards, so that adding frames
     decodes only those. A frame is read only if it was touched since the last check.
     """
-    frames = pd.DataFrame({"id": ids, "path": paths, "stamp": list(map(stamp, paths))})
+    ids = rows["id"]
+    frames = rows.filter(_SHAPE_THE_MAP).assign(path=paths, stamp=list(map(stamp, paths)))
     record = (staging.memory or staging.folder) / f"{split}-frames.parquet"
     remembered = record.exists() and not is_damaged(record)
     before = pd.read_parquet(record) if remembered else frames[:0].assign(hash="", shard=0)
@@ -47,14 +49,17 @@ def shard_frames(
     frames = frames.sort_values("id")
     shards = {}
     for number, part in frames.groupby("shard"):
-        name, listing = f"{split}-{number:03}", part[["id", "path", "hash"]].to_dict("list")
+        name, listing = (
+            f"{split}-{number:03}",
+            part.drop(columns=["stamp", "shard"]).to_dict("records"),
+        )
         staging.store(f"{name}.json", partial(write_json, value=listing, indent=None))
         shards[name] = (_content(part), len(part))
     return shards, _content(frames)
 
 
 def _content(frames: pd.DataFrame) -> str:
-    return digest(frames["id"].tolist(), frames["hash"].tolist())
+    return digest(frames.filter([*_SHAPE_THE_MAP, "hash"]).to_dict("list"))
 
 
 def _check_and_hash(path: str, table: Table, position: int) -> str:

@@ -24,7 +24,7 @@ from skyfold.layouts.staging import (
     require_table,
     unique_ids,
 )
-from skyfold.layouts.storms import StormLayout
+from skyfold.layouts.storms import GRID, StormLayout
 from skyfold.tables import Table, read_table
 
 STRONGEST_WIND = 300
@@ -53,7 +53,12 @@ class ListedFrames(StormLayout):
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
         data = Path(task["data"])
         description = Description(
-            task["layout"], self.required[0], self.target, series="storm", colour=self.colour
+            task["layout"],
+            self.required[0],
+            self.target,
+            series="storm",
+            colour=self.colour,
+            grid=GRID,
         )
         require_table(data, self.tables["train"][0])
         images, splits = index_images(data), {}
@@ -62,7 +67,7 @@ class ListedFrames(StormLayout):
                 table = staging.read(path, self.required)
                 rows = self.rows(table)
                 paths = locate_images(table, rows["id"], images, data)
-                shards, content = shard_frames(split, table, rows["id"], paths, staging)
+                shards, content = shard_frames(split, table, rows, paths, staging)
                 winds = self._winds(split, table, staging)
                 splits[split] = SplitData(path, rows, shards, winds, content)
                 if self.colour and split == "train":
@@ -103,14 +108,11 @@ class ListedFrames(StormLayout):
             files = [*files, *map(Path, found)]
         frames = self.identify(files)
         untimed = frames["time"].isna()
-        return pd.DataFrame(
-            {
-                "id": frames["id"],
-                "path": list(map(str, files)),
-                "storm": frames["storm"].astype("str").mask(untimed, "alone " + frames["id"]),
-                "time": frames["time"].fillna(0),
-                "untimed": untimed,
-            }
+        return frames.assign(
+            path=list(map(str, files)),
+            storm=frames["storm"].astype("str").mask(untimed, "alone " + frames["id"]),
+            time=frames["time"].fillna(0),
+            untimed=untimed,
         )
 
     def _winds(self, split: str, listing: Table, staging: Staging) -> pd.DataFrame | None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
 
 from skyfold.errors import InputError
@@ -16,6 +17,7 @@ from skyfold.layouts.staging import tables_named, unique_ids
 from skyfold.layouts.storms import typical_step
 from skyfold.tables import Table, read_table
 
+_MOST_LATITUDE = 70
 _LEAST_STEP = 25
 """Seconds. No satellite scans faster, so smaller steps are hours or frame numbers."""
 
@@ -35,6 +37,12 @@ class Nasa(ListedFrames):
         ids = unique_ids(table, "image_id")
         storms, times = table.text("storm_id"), table.numbers("relative_time", blank_ok=False)
         rows = pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})
+        rows["age"] = times
+        if name := next(filter(table.has, ("lat", "latitude")), None):
+            rows["lat"] = lat = table.numbers(name)
+            table.refuse(
+                abs(lat) > _MOST_LATITUDE, lambda at: f"no storm is at latitude {lat[at]:g}"
+            )
         if (step := typical_step(rows)) < _LEAST_STEP:
             cause = f"a storm's frames are typically {step:g} apart"
             raise InputError(f"{table.path}: {cause}; relative_time must be in seconds")
@@ -49,7 +57,9 @@ class Nasa(ListedFrames):
             for folder in sorted(parents | {parent.parent for parent in parents})
             for path in _tables_in(folder, stamp(folder))
         ]
-        found = pd.DataFrame({"storm": None, "time": float("nan")}, ids.index)
+        found = pd.DataFrame(
+            {"storm": None, **dict.fromkeys(("time", "age", "lat"), np.nan)}, ids.index
+        )
         for path in tables:
             found = found.fillna(_rows_by_id(path, stamp(path)).reindex(ids).set_axis(ids.index))
         return found.assign(id=ids)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from skyfold.config.feature_sets import FEATURE_SETS, MAPS
 from skyfold.config.plugins import PROVIDERS
-from skyfold.cyclone.map_files import map_reader, measure_maps
+from skyfold.cyclone.map_files import MapReader, measure_maps
 from skyfold.layouts.base import Part, Request
 
 _FRAMES_AT_ONCE = 20
@@ -22,7 +22,7 @@ Measure = Callable[..., dict[str, Any]]
 def measure_frames(frames: pd.DataFrame, request: Request) -> Iterable[Part]:
     """`frames` has the `path` of each."""
     readers = [
-        (map_reader(MAPS[kind], **request.description.camera(kind)), _functions(sets))
+        (MapReader(kind, MAPS[kind], request.description.camera(kind)), _functions(sets))
         for kind in MAPS
         if (sets := request.sets(kind))
     ]
@@ -47,13 +47,13 @@ def _functions(sets: dict[str, dict[str, Any]]) -> dict[str, Measure]:
     return {n: partial(resolve_name(FEATURE_SETS[n].function), **each) for n, each in sets.items()}
 
 
-def _measure(
-    readers: list[tuple[Callable[..., Any], dict[str, Measure]]], rows: pd.DataFrame
-) -> Part:
+def _measure(readers: list[tuple[MapReader, dict[str, Measure]]], rows: pd.DataFrame) -> Part:
+    found = [list(map(read, rows.to_dict("records"))) for read, _ in readers]
+    problems = [max(problem for _, problem in frame) for frame in zip(*found, strict=True)]
     own = {}
-    for read, functions in readers:
-        maps = [read(Path(path)) for path in rows["path"]]
+    for (_, functions), maps in zip(readers, found, strict=True):
+        usable: list[Any] = [each[0] for each, bad in zip(maps, problems, strict=True) if not bad]
         for name, function in functions.items():
-            columns, cells = measure_maps(maps, function)
+            columns, cells = measure_maps(usable, function)
             own[name] = pd.DataFrame(cells, columns=columns)
-    return rows, own
+    return rows.assign(problem=problems), own

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from skyfold.cyclone.grid import SIDE
 from skyfold.cyclone.scale import LOWER_BOUNDS, category
+from skyfold.cyclone.units import GREY_KELVIN, KM_PER_PIXEL
 from skyfold.layouts.base import Layout
 from skyfold.layouts.storm_scores import add_storm_scores
 from skyfold.learn.arrays import Array
 from skyfold.report.run import Run, Sections
 from skyfold.settings import some
 
+GRID = {"km_per_pixel": KM_PER_PIXEL, "side": SIDE, "grey_kelvin": list(GREY_KELVIN)}
 _UNUSUAL_FACTOR = 20
 
 
@@ -19,6 +22,7 @@ class StormLayout(Layout):
     """Its rows are frames, with a `storm` and a `time`, and its target is the wind."""
 
     noun, unit, least = "frames", "kt", 0
+    refuses_rows = True
 
     def details(self, predicted: Array) -> dict[str, Array]:
         return {"category": category(predicted[:, 0])}

@@ -7,6 +7,7 @@ from skyfold.learn.blending import apply_blend, fit_blend
 from skyfold.learn.calibration import calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds, fit_interval
 from skyfold.learn.stacking import HeldOut, RowContext, apply_ensemble, calibrated
+from skyfold.learn.youth import corrected, fit_youth
 
 
 def cross_fit(
@@ -14,7 +15,8 @@ def cross_fit(
 ) -> tuple[State, dict[str, Array]]:
     """The ensemble to ship, and each row's held-out predictions.
 
-    `settings` has the blend's `method`, its `calibration`, its `members`, `adapt` and `smooth`.
+    `settings` has the blend's `method`, its `calibration`, its `members`, `adapt`, `smooth` and
+    any `youth`.
     """
     *by_fold, shipped = (
         _fit_ensemble(held_out, side, own, settings, context)
@@ -31,8 +33,9 @@ def cross_fit(
             "lone": apply_ensemble(ensemble, held_out.lone[members][:, at]),
         }
         if not held_out.classify:
-            part["bounds"] = bounds(ensemble["interval"], part["ensemble"][:, 0])
-            part["lone_bounds"] = bounds(ensemble["lone_interval"], part["lone"][:, 0])
+            young, never = context.take(at).is_young(ensemble["youth"]), np.zeros(at.sum(), bool)
+            part["bounds"] = bounds(ensemble["interval"], part["ensemble"][:, 0], young)
+            part["lone_bounds"] = bounds(ensemble["lone_interval"], part["lone"][:, 0], never)
         parts.append(part)
     order = np.argsort(np.argsort(held_out.folds, kind="stable"))
     found = {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
@@ -57,9 +60,15 @@ def _fit_ensemble(
         "calibrator": calibrator,
         "usual_mix": settings["adapt"] and calibrate(calibrator, blended).mean(axis=0).tolist(),
         "smooth": settings["smooth"],
+        "youth": None,
     }
     if not classify:
+        estimates, rows = blended[:, 0], context.take(side)
+        if young := settings.get("youth"):
+            youth = rows.youth(young, blended)
+            ensemble["youth"] = fit_youth(young, estimates, y, youth)
+            estimates = corrected(ensemble["youth"], estimates, youth)
         lone = apply_ensemble(ensemble, held_out.lone[members][:, side])
-        ensemble["interval"] = fit_interval(blended[:, 0], y)
-        ensemble["lone_interval"] = fit_interval(lone[:, 0], y)
+        ensemble["interval"] = fit_interval(estimates, y, rows.is_young(young))
+        ensemble["lone_interval"] = fit_interval(lone[:, 0], y, np.zeros(len(y), bool))
     return ensemble

@@ -1,33 +1,44 @@
-"""Prediction intervals for numbers, from held-out errors (split conformal)."""
+"""Prediction intervals for numbers, from held-out errors near each prediction."""
 
 import numpy as np
 
 from skyfold.learn.arrays import Array, State
 
 COVERAGE = 0.8
+_KNOTS = 25
+_NEAR = 0.2
+"""How near in predictions' standard deviations, where there are enough rows."""
+_FEWEST_ROWS, _MOST_ROWS = 150, 20_000
 
 
-def fit_interval(predicted: Array, y: Array) -> State:
-    """Errors grow with the prediction, so the width follows a line fitted to their size."""
-    error = y - predicted
-    size = np.abs(error)
-    centre = predicted.mean()
-    slope = (predicted - centre) @ size / max(((predicted - centre) ** 2).sum(), 1e-12)
-    interval = {
-        "slope": float(slope),
-        "offset": float(size.mean() - slope * centre),
-        "least": float(max(size.mean() / 3, 1e-12)),
-    }
-    level = min(1.0, COVERAGE * (1 + 1 / len(y)))
-    return {**interval, "reach": float(np.quantile(size / _spread(interval, predicted), level))}
+def fit_interval(predicted: Array, y: Array, young: Array) -> State:
+    """The interval's reach along the range of predictions. Young rows get one of their own."""
+    size = np.abs(y - predicted)
+    if _FEWEST_ROWS <= young.sum() <= len(y) - _FEWEST_ROWS:
+        own = _reaches(predicted[young], size[young])
+        return {**_reaches(predicted[~young], size[~young]), "young": own}
+    return _reaches(predicted, size)
 
 
-def bounds(interval: State, predicted: Array) -> Array:
+def bounds(interval: State, predicted: Array, young: Array) -> Array:
     """(rows, 2): the lower and the upper end."""
-    reach = interval["reach"] * _spread(interval, predicted)
+    reach = np.interp(predicted, interval["knots"], interval["reaches"])
+    if own := interval.get("young"):
+        # A row that is young but far along was not a start after all.
+        is_start = young & (predicted <= own["knots"][-1])
+        reach = np.where(is_start, np.interp(predicted, own["knots"], own["reaches"]), reach)
     return np.column_stack([predicted - reach, predicted + reach])
 
 
-def _spread(interval: State, predicted: Array) -> Array:
-    line = interval["slope"] * predicted + interval["offset"]
-    return np.asarray(np.maximum(line, interval["least"]))
+def _reaches(predicted: Array, size: Array) -> State:
+    order = np.argsort(size, kind="stable")[:: 1 + len(size) // _MOST_ROWS]
+    predicted, size = predicted[order], size[order]
+    knots, reaches = np.unique(np.linspace(*np.quantile(predicted, [0.001, 0.999]), _KNOTS)), []
+    for knot in knots:
+        distance = np.abs(predicted - knot)
+        enough = np.quantile(distance, min(1.0, _FEWEST_ROWS / len(size)))
+        weight = np.exp(-0.5 * (distance / max(_NEAR * predicted.std(), enough, 1e-12)) ** 2)
+        # As in split conformal prediction, the new row counts as one more, and as the largest.
+        at = np.searchsorted(weight.cumsum(), COVERAGE * (weight.sum() + 1))
+        reaches.append(float(size[min(at, len(size) - 1)]))
+    return {"knots": knots.tolist(), "reaches": reaches}

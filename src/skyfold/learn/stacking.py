@@ -15,6 +15,7 @@ from skyfold.learn.blending import apply_blend
 from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds
 from skyfold.learn.splits import DAY_SECONDS
+from skyfold.learn.youth import corrected, youth_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ class RowContext:
 
     def take(self, chosen: Array) -> "RowContext":
         return RowContext(self.rows[chosen].reset_index(drop=True), self.consensus, self.series)
+
+    def youth(self, settings: State, predicted: Array) -> Array:
+        """How far each row counts as the start of its series."""
+        return youth_of(settings, predicted[:, 0], self.rows, self.series)
+
+    def is_young(self, settings: State | None) -> Array:
+        """Which rows are in the first half of youth, where errors have another size."""
+        if not settings or "age" not in self.rows:
+            return np.zeros(len(self.rows), bool)
+        return np.asarray(self.rows["age"].between(0, settings["hours"] * 3600 / 2))
 
     def pooled(self, predicted: Array) -> Array:
         return self.consensus(predicted, self.rows) if self.consensus else predicted
@@ -71,21 +82,24 @@ def apply_ensemble(ensemble: State, predicted: Array, context: RowContext | None
     """Without a context, each row is on its own."""
     inputs = calibrated(ensemble["calibrators"], predicted)
     blended = apply_blend(ensemble["blend"], inputs, ensemble["classify"])
+    final = calibrate(ensemble["calibrator"], context.pooled(blended) if context else blended)
+    if young := ensemble.get("youth"):
+        youth = context.youth(young, final) if context else np.zeros(len(final))
+        final = corrected(young, final[:, 0], youth)[:, None]
     if context is None:
-        return calibrate(ensemble["calibrator"], blended)
-    final = calibrate(ensemble["calibrator"], context.pooled(blended))
+        return final
     if ensemble["usual_mix"]:
         days = context.rows["time"].to_numpy() // DAY_SECONDS
         final = adapt_to_days(final, np.array(ensemble["usual_mix"]), days)
     return running_median(final, context.rows, context.series, ensemble["smooth"])
 
 
-def ensemble_bounds(ensemble: State, predicted: Array, alone: Array) -> Array:
-    """Rows without context get the wider interval that such rows need."""
-    lone, usual = (
-        bounds(ensemble[name], predicted[:, 0]) for name in ("lone_interval", "interval")
-    )
-    return np.where(alone[:, None], lone, usual)
+def ensemble_bounds(ensemble: State, predicted: Array, alone: Array, context: RowContext) -> Array:
+    """Rows without history or neighbours get the wider interval that such rows need."""
+    young = context.is_young(ensemble.get("youth"))
+    usual = bounds(ensemble["interval"], predicted[:, 0], young)
+    lone = bounds(ensemble["lone_interval"], predicted[:, 0], np.zeros(len(alone), bool))
+    return np.where((alone & ~young)[:, None], lone, usual)
 
 
 def running_median(predicted: Array, rows: pd.DataFrame, series: str | None, window: int) -> Array:

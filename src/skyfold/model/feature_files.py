@@ -16,6 +16,8 @@ import pyarrow.parquet as pq
 from skyfold.errors import InputError
 
 ID = "(id)"
+PROBLEM = "problem"
+"""The column that says why a row cannot be judged; it is empty for all others."""
 GROUP_ROWS = 8192
 _PLAIN = {"compression": "none", "use_dictionary": False, "write_statistics": False}
 
@@ -28,12 +30,34 @@ def write_set(table: pa.Table, path: Path) -> None:
 
 def gathered(shards: Sequence[Path], rows: Path) -> pa.Table:
     """The shards of one set as one table, in the order of the ids in `rows`."""
-    table = pa.concat_tables(pq.ParquetFile(shard).read() for shard in shards)
-    ids = pq.ParquetFile(rows).read(["id"])["id"]
+    tables = (pq.ParquetFile(shard).read() for shard in shards)
+    table = pa.concat_tables(each for each in tables if len(each))
+    ids = pq.ParquetFile(rows).read().column(0)
     order = pc.index_in(ids, table.column(0).combine_chunks())
     if order.null_count:
         raise InputError(f"{shards[0]}: its shards lack the id '{ids.filter(order.is_null())[0]}'")
     return table.take(order)
+
+
+def located(rows: Path, shards: Sequence[Path]) -> pa.Table:
+    """The staged rows, with what decoding their shards has found out about each."""
+    table = pq.ParquetFile(rows).read()
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    if shards:
+        found = gathered(shards, rows)
+        columns |= zip(found.column_names[1:], found.columns[1:], strict=True)
+    return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+
+def usable(rows: pa.Table, file: str) -> pa.Table:
+    """The rows without a problem."""
+    if PROBLEM not in rows.column_names:
+        return rows
+    kept = rows.filter(pc.invert(pc.binary_length(rows[PROBLEM]).cast(pa.bool_())))
+    if not len(kept):
+        first = f"{rows.column(0)[0]}: {rows[PROBLEM][0]}"
+        raise InputError(f"{file}: none of its rows can be judged, such as {first}")
+    return kept.drop_columns(PROBLEM)
 
 
 def giving_way(columns: Iterable[str], name: str, reserved: Iterable[str]) -> list[str]:

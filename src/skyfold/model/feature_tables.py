@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.context import Context
 from skyfold.learn.arrays import Array
-from skyfold.model.feature_files import ID, refuse_shared_columns, write_set
+from skyfold.model.feature_files import ID, PROBLEM, refuse_shared_columns, write_set
 
 History = tuple[str, pd.DataFrame, pd.DataFrame]
 """The name of the series' column, and the rows and features that came before some others."""
@@ -73,6 +73,18 @@ def stream_sets(files: Iterable[Path]) -> Iterator[tuple[slice, pd.DataFrame]]:
 def read_sets(files: Iterable[Path], rows: Array | None = None) -> pd.DataFrame:
     """These sets side by side; with a mask, only those rows."""
     return pd.concat(part if rows is None else part[rows[at]] for at, part in stream_sets(files))
+
+
+def without_problems(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have features, numbered anew."""
+    return rows[rows[PROBLEM] == ""].reset_index(drop=True) if PROBLEM in rows else rows
+
+
+def problem_notes(rows: pd.DataFrame, noun: str) -> list[str]:
+    """How many of these rows cannot be judged, by cause."""
+    counts = rows[PROBLEM][rows[PROBLEM] != ""].value_counts() if PROBLEM in rows else pd.Series()
+    causes = ", ".join(f"{cause} ({count})" for cause, count in counts.items())
+    return [f"{counts.sum()} of {len(rows)} {noun} cannot be judged: {causes}."] if causes else []
 
 
 def read_places(path: Path) -> pd.DataFrame:

@@ -15,6 +15,8 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.member import Member
 from skyfold.learn.novelty import unusual_features
 from skyfold.learn.stacking import apply_ensemble, ensemble_bounds
+from skyfold.model.feature_files import PROBLEM
+from skyfold.model.feature_tables import without_problems
 from skyfold.model.folder import read_model
 from skyfold.model.held_out import row_context
 from skyfold.model.routing import gated_predictions
@@ -84,23 +86,37 @@ class FittedModel:
         return np.stack([prediction(*model) if weight else unheard for model, weight in models])
 
     def predict_features(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-        """The submission's columns, and then what helps to read them."""
-        predicted = self.outputs(table, rows)
-        details: dict[str, Array] = {}
-        if self.description.classes:
-            details["most_likely"] = np.array(self.description.classes)[predicted.argmax(axis=1)]
-        else:
+        """The submission's columns, and then what helps to read them.
+
+        A row with a `problem` is not in the table, and its numbers are left blank.
+        """
+        about, usable = self.description, without_problems(rows)
+        at = np.flatnonzero(rows["id"].isin(usable["id"]))
+        predicted = np.full((len(rows), len(about.outputs)), np.nan)
+        ends, reasons = np.full((len(rows), 2), np.nan), np.full(len(rows), "", object)
+        if len(usable):
+            predicted[at] = self.outputs(table, usable)
+            reasons[at] = unusual_features(self.info.novelty, table)
+        if len(usable) and not about.classes:
             alone = (table[self.info.supports].to_numpy() == 0).any(axis=1)
-            ends = ensemble_bounds(self.info.ensemble, predicted, alone).clip(self.layout.least)
-            details["lower"], details["upper"] = _rounded(ends).T
+            context = row_context(usable, False, about.series)
+            ends[at] = ensemble_bounds(self.info.ensemble, predicted[at], alone, context)
+
+        details: dict[str, Array] = {}
+        if about.classes:
+            details["most_likely"] = np.array(about.classes)[predicted.argmax(axis=1)]
+        else:
+            details["lower"], details["upper"] = _rounded(ends.clip(self.layout.least)).T
         details |= self.layout.details(predicted)
-        reasons = unusual_features(self.info.novelty, table)
+        if self.layout.refuses_rows:
+            details[PROBLEM] = (
+                rows[PROBLEM].to_numpy() if PROBLEM in rows else np.full(len(rows), "")
+            )
         details |= {"unusual": reasons != "", "unusual_features": reasons}
-        submission = as_submission(rows["id"], _rounded(predicted), self.description)
-        named = {detail_header(name, self.description): each for name, each in details.items()}
-        return submission.assign(**named)
+        named = {detail_header(name, about): each for name, each in details.items()}
+        return as_submission(rows["id"], _rounded(predicted), about).assign(**named)
 
 
 def _rounded(values: Array) -> Array:
     """Without the last digits, which differ between processors; tiny numbers keep their own."""
-    return values.round(DECIMALS) if np.abs(values).max() > 1e-2 else values
+    return values.round(DECIMALS) if (np.abs(values) > 1e-2).any() else values

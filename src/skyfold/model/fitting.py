@@ -50,7 +50,7 @@ class Fit:
         count = min(len(rows), self.spec.most_rows or len(rows))
         used[np.linspace(0, len(rows) - 1, count, dtype=int)] = True
         data, fitted = self._training_data(files, rows, used), {}
-        for scheme, fold in folds:
+        for scheme, fold in (each for each in folds if each[1] <= rows[f"{each[0]}_fold"].max()):
             held_out, name = (rows[f"{scheme}_fold"] == fold).to_numpy(), f"{scheme} {fold}"
             fitted[name] = self._train(name, data.take(~held_out[used])), held_out
             print(f"{scheme} fold {fold}: {held_out.sum()} rows held out", flush=True)

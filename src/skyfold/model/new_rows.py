@@ -18,7 +18,13 @@ from skyfold.context import Context
 from skyfold.errors import InputError
 from skyfold.layouts.base import Part, Request, layout_named
 from skyfold.model.feature_files import giving_way
-from skyfold.model.feature_tables import History, context_features, joined
+from skyfold.model.feature_tables import (
+    History,
+    context_features,
+    joined,
+    problem_notes,
+    without_problems,
+)
 from skyfold.model.folder import EARLIER, WEATHER, ModelInfo
 
 Input: TypeAlias = str | PathLike[str] | pd.DataFrame
@@ -39,7 +45,10 @@ class Measurer:
         open_meteo: WeatherFiles = (),
         progress: bool = False,
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The features, with `attrs["notes"]`, and where and when each row is."""
+        """The features, with `attrs["notes"]`, and where and when each row is.
+
+        Rows with a `problem` have no features, and no other row's context includes them.
+        """
         info = self.info
         notes = ["The model was trained on simulated data."] * info.description.simulated
         parts = self.layout.measure(paths, self._request)
@@ -48,17 +57,19 @@ class Measurer:
             raise InputError(f"the id '{rows['id'][repeated.argmax()]}' is in the input twice")
         if self._history:
             notes += self.layout.notes_on_history(rows, self._history[1])
+        every_row, rows = rows, without_problems(rows)
+        notes += problem_notes(every_row, self.layout.noun)
         weather = self._weather(knmi, open_meteo, rows, notes)
-        for name, bases in info.context.items():
+        for name, bases in info.context.items() if len(rows) else ():
             context = Context(joined({b: sets[b] for b in bases}, rows["id"]), rows, weather)
             history = self._history and self._earlier(self._history, bases)
             options = self._request.options[name]
             sets[name] = context_features(name, context, options, history)
-        for name, reserved in info.reserved.items():
+        for name, reserved in info.reserved.items() if len(rows) else ():
             sets[name] = sets[name].set_axis(giving_way(sets[name], name, reserved), axis=1)
         table = joined(sets, rows["id"])
         table.attrs["notes"] = notes
-        return table, rows
+        return table, every_row
 
     def features(self, paths: list[Path]) -> pd.DataFrame:
         """The features alone."""
@@ -148,4 +159,5 @@ def _with_progress(parts: Iterable[Part]) -> Iterator[Part]:
 def _concatenated(parts: Iterable[Part]) -> Part:
     done = list(parts)
     rows = pd.concat([rows for rows, _ in done], ignore_index=True)
-    return rows, {name: pd.concat([own[name] for _, own in done]) for name in done[0][1]}
+    measured = [own for part, own in done if len(without_problems(part))] or [{}]
+    return rows, {name: pd.concat([own[name] for own in measured]) for name in measured[0]}

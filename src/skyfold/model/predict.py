@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from skyfold.config.plugins import load_plugin
+from skyfold.model.feature_tables import without_problems
 from skyfold.model.fitted import FittedModel, naming_damage
 from skyfold.model.folder import PROBE
 from skyfold.model.new_rows import Input, Measurer, WeatherFiles, as_files
@@ -42,7 +43,8 @@ class Model(FittedModel):
 
         History and neighbours come from the rows given in one call.
         """
-        table, rows = self.features(*inputs, knmi=knmi, open_meteo=open_meteo, progress=progress)
+        with as_files(inputs) as paths:
+            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress)
         predictions = self.predict_features(table, rows)
         predictions.attrs["notes"] = table.attrs["notes"]
         return predictions
@@ -54,6 +56,7 @@ class Model(FittedModel):
         open_meteo: WeatherFiles = (),
         progress: bool = False,
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The feature table of these inputs, and where and when its rows are."""
+        """The feature table of the rows that can be judged, and where and when they are."""
         with as_files(inputs) as paths:
-            return self._measurer.measure(paths, knmi, open_meteo, progress)
+            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress)
+        return table, without_problems(rows)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from skyfold.config.description import Description
 from skyfold.learn.arrays import Array
+from skyfold.model.feature_tables import read_places, without_problems
 from skyfold.tables import normalise, read_table
 
 
@@ -29,8 +30,8 @@ def detail_header(name: str, description: Description) -> str:
 def read_test(
     description: Description, rows: Path, predictions: Path, labels: Path | None
 ) -> pd.DataFrame:
-    """The test rows with `y`, `predicted` (an array each) and, for a number, its interval."""
-    test, headers = pd.read_parquet(rows), dict(description.headers)
+    """The test rows that were judged, with `y`, `predicted` (an array each) and any interval."""
+    test, headers = read_places(rows), dict(description.headers)
     label = pd.read_parquet(labels)["label"] if labels else pd.Series(np.nan, test.index)
     numbered = {name: number for number, name in enumerate(description.classes)}
     test["y"] = label.map(numbered) if description.classes else label
@@ -40,4 +41,17 @@ def read_test(
     test["predicted"] = list(np.column_stack(outputs))
     for end in () if description.classes else ("lower", "upper"):
         test[end] = table.numbers(detail_header(end, description))[at]
-    return test
+    return without_problems(test)
+
+
+def with_every_number(
+    predictions: pd.DataFrame, rows: pd.DataFrame, description: Description, usual: float
+) -> pd.DataFrame:
+    """The submission's columns. A blank takes its series' last estimate, or else `usual`."""
+    submission = predictions[[header for _, header in description.headers]]
+    if description.classes or not description.series:
+        return submission
+    header = dict(description.headers)[description.target]
+    ordered = rows.assign(value=submission[header]).sort_values("time", kind="stable")
+    filled = ordered.groupby(description.series)["value"].ffill().fillna(round(usual, 8))
+    return submission.assign(**{header: filled})

@@ -10,8 +10,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from skyfold.cyclone.centre import Centre, locate
-from skyfold.cyclone.frames import read_colour, read_grey
-from skyfold.cyclone.units import COLDEST, KM_PER_PIXEL, NO_DATA
+from skyfold.cyclone.field import SEA_KELVIN
+from skyfold.cyclone.frames import decode
+from skyfold.cyclone.units import KM_PER_PIXEL, NO_DATA, to_kelvin
 from skyfold.learn.arrays import Array
 
 SIDE = 360
@@ -30,12 +31,13 @@ class Pictures:
     """The eye's diameter; 0 where none was found."""
 
 
-def frame_pictures(path: Path, colour: bool, coldness: Array, kelvin: Array) -> Pictures:
-    frame = read_colour(path)[..., :3] if colour else read_grey(path)
-    levels = cv2.convertScaleAbs(coldness, alpha=255 / COLDEST)
+def frame_pictures(path: Path, kelvin: Array | None) -> Pictures:
+    """The frame as it came, its map on the grid, and its centre."""
+    kelvin = np.zeros((SIDE, SIDE), np.uint8) if kelvin is None else kelvin
+    levels = cv2.convertScaleAbs(np.nan_to_num(SEA_KELVIN - to_kelvin(kelvin)), alpha=255 / 115)
     centre = locate(kelvin)
     return Pictures(
-        embedded(Image.fromarray(frame)),
+        embedded(decode(path).convert("RGB")),
         embedded(Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA)[..., ::-1])),
         embedded(_close_up(kelvin, centre)),
         2 * centre.eye_radius * KM_PER_PIXEL,

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from skyfold.config.feature_sets import MAPS
-from skyfold.cyclone.map_files import map_reader
+from skyfold.cyclone.map_files import MapReader
 from skyfold.cyclone.scale import LOWER_BOUNDS
 from skyfold.files import read_json, unchanged
 from skyfold.learn.member import Member
@@ -23,14 +23,14 @@ def storm_sections(run: Run) -> Sections:
     """Intensity curves, categories, the worst and best frames, and where networks look."""
     about, (lower, upper) = run.description, run.held_out["bounds"].T
     frames = run.rows.assign(wind=run.held_out["ensemble"][:, 0], lower=lower, upper=upper)
-    images = pd.concat(pd.DataFrame(read_json(shard)) for shard in run.shards).set_index("id")
+    images = {frame["id"]: frame for shard in run.shards for frame in read_json(shard)}
+    read = MapReader("kelvin", MAPS["kelvin"], about.camera("kelvin"))
 
     # The few frames on show are decoded again, since maps may not have been kept.
-    def pictures(frame: str) -> Pictures:
-        path = images["path"][frame]
-        with unchanged({path: images["hash"][frame]}):
-            maps = {kind: map_reader(MAPS[kind], **about.camera(kind))(path) for kind in MAPS}
-            return frame_pictures(Path(path), about.colour, **maps)
+    def pictures(name: str) -> Pictures:
+        frame = images[name]
+        with unchanged({frame["path"]: frame["hash"]}):
+            return frame_pictures(Path(frame["path"]), read(frame)[0])
 
     sides = {"Held-out": frames}
     if run.test is not None:

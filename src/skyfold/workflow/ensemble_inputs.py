@@ -38,16 +38,18 @@ class EnsembleInputs:
         """The hourly weather of each split, if it is used."""
         return list(map(self.task.weather.table, self._weather_splits))
 
-    def places_with_weather(self) -> list[str]:
-        """Where and when the rows of those splits are."""
-        return [self.task.features.files(split, ["place"])[0] for split in self._weather_splits]
+    def rows_to_count(self) -> list[str]:
+        """All rows of each split, where some may lack weather or have a problem."""
+        wanted = self._weather_splits or self.task.features.refuses_rows
+        splits = self.task.inventory.splits if wanted else ()
+        return [self.task.features.files(split, ["rows"])[0] for split in splits]
 
     def test(self, only_if_labelled: bool) -> dict[str, Any]:
         """The test rows, with their predictions and any labels."""
         labels = self.task.piece("test-labels.parquet")
         wanted = bool(labels) or not only_if_labelled
         return {
-            "test_rows": self.task.piece("test-rows.parquet") if wanted else [],
+            "test_rows": self.task.if_tested("feature_sets/test/rows.parquet") * wanted,
             "test_labels": labels,
             "test_predictions": self.task.if_tested("predictions.csv") * wanted,
         }
@@ -62,6 +64,7 @@ class EnsembleInputs:
             "consensus": recipe.consensus,
             "adapt": recipe.adapt,
             "smooth": recipe.smooth,
+            "youth": recipe.youth and recipe.youth.model_dump(),
             "series": self.task.description.series,
         }
 
@@ -153,6 +156,6 @@ class EnsembleInputs:
         networks = ["skyfold.nets.grad_cam"] * any(spec.kind == "alexnet" for spec in self.shipped)
         return [
             *self.model_code(),
-            *(MAPS[kind] for kind in MAPS if kind in self.traits),
+            *[MAPS["kelvin"]] * ("kelvin" in self.traits),
             *networks,
         ]

@@ -41,6 +41,7 @@ class FeatureInputs:
         self.sets = with_foundations(
             (n for spec in specs for n in spec.features or ()), self.traits
         )
+        self.refuses_rows = any(FEATURE_SETS[name].source == "kelvin" for name in self.sets)
         self._copies = {n: how for spec in specs for n, how in copies_of(spec.augment).items()}
 
     def split(self, table: str) -> str:
@@ -81,6 +82,16 @@ class FeatureInputs:
         """How to perturb a shard's tracks, if it is a copy."""
         return self._copies.get(f"train{_COPY}{shard.partition(_COPY)[2]}", {})
 
+    def found_in_decoding(self, split: str) -> list[str]:
+        """The shards that say where each track is, or which frames cannot be judged."""
+        return list(map(self.task.path, self._found_in_decoding(split)))
+
+    def order(self, table: str) -> Any:
+        """The file whose ids are a table's rows."""
+        split = self.split(table)
+        staged = self.task.piece(f"{split}-rows.parquet")
+        return self.files(split, ["place"])[0] if self.refuses_rows else staged
+
     def shards(self, table: str, name: str) -> list[Any]:
         """The shards of a set. The checkpoint stages those that need no measuring."""
         if piece := self._staged(table, name):
@@ -106,8 +117,7 @@ class FeatureInputs:
 
     def reserved(self, name: str) -> list[str]:
         """The names that a set's columns give way to: a table's own, or another set's."""
-        if not (entry := FEATURE_SETS.get(name)):
-            return []
+        entry = FEATURE_SETS[name]
         shared = [column for other, column in entry.gives_way if other in self.sets]
         return [*shared, *list(self.task.description.columns) * (entry.source == "context")]
 
@@ -133,8 +143,11 @@ class FeatureInputs:
         """Every shard, set and table."""
         files = self.tables()
         for table in (*(Path(file).stem for file in self.tables()), *self._copies):
-            for name in ("place", *self.sets):
+            for name in self.sets:
                 files += [self._file(table, name), *self._shards(table, name)]
+        for split in self.splits:
+            files += [self._file(split, "place"), self._file(split, "rows")]
+            files += self._found_in_decoding(split)
         return list(dict.fromkeys(files))
 
     def _file(self, table: str, name: str) -> str:
@@ -142,17 +155,19 @@ class FeatureInputs:
         as_in_training = not entry or (table == "lone" and not entry.support)
         return f"feature_sets/{self.split(table) if as_in_training else table}/{name}.parquet"
 
+    def _found_in_decoding(self, split: str) -> list[str]:
+        shards = self.splits[split].shards
+        if self.refuses_rows:
+            return [f"shards/problems/kelvin-{shard}.parquet" for shard in shards]
+        return [f"shards/place/{shard}.parquet" for shard in shards if "points" in self.traits]
+
     def _staged(self, table: str, name: str) -> str | None:
-        if name == "place":
-            return None if "points" in self.traits else f"{table}-rows.parquet"
         return f"{self.split(table)}.parquet" if FEATURE_SETS[name].source == "columns" else None
 
     def _shards(self, table: str, name: str) -> list[str]:
-        if self._staged(table, name) or (
-            name != "place" and FEATURE_SETS[name].source == "context"
-        ):
+        if FEATURE_SETS[name].source in ("columns", "context"):
             return []
-        copy = table.removeprefix("train") if table in self._copies and name != "place" else ""
+        copy = table.removeprefix("train") if table in self._copies else ""
         shards = self.splits[self.split(table)].shards
         return [f"shards/{name}/{shard}{copy}.parquet" for shard in shards]
 

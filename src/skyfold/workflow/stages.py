@@ -14,7 +14,8 @@ STAGES = {
     "check": Stage("check_data"),
     "maps": Stage("decode_frames decode_tracks", "check"),
     "features": Stage(
-        "measure_frames measure_tracks gather_shards read_weather add_context join_features",
+        "measure_frames measure_tracks locate_rows gather_shards read_weather add_context "
+        "join_features",
         "check maps",
     ),
     "folds": Stage("assign_folds", "check"),

@@ -26,10 +26,9 @@ def any_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, names))
 
 
-def sets_from(*sources: str, also: str = "") -> str:
+def sets_from(*sources: str) -> str:
     """A constraint that takes the feature sets of these sources."""
-    names = [name for name, each in FEATURE_SETS.items() if each.source in sources]
-    return any_of(filter(None, [*names, also]))
+    return any_of(name for name, each in FEATURE_SETS.items() if each.source in sources)
 
 
 class Tasks:

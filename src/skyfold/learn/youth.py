@@ -1,0 +1,41 @@
+"""Correcting the first estimates of a series, which starts from a typical value.
+
+A series may also be cut from the middle of a longer one. So once any estimate is too high for a
+start, the series no longer counts as young.
+"""
+
+import numpy as np
+import pandas as pd
+
+from skyfold.learn.arrays import Array, State
+
+_PENALTY = 50.0
+"""With few young rows, the correction stays small."""
+_OFFSET_UNIT = 10.0
+
+
+def fit_youth(settings: State, predicted: Array, y: Array, youth: Array) -> State:
+    """`youth` is from `youth_of`. The fit also gives older rows an offset."""
+    terms = _terms(settings, predicted, youth)
+    gram = terms.T @ terms + _PENALTY * np.eye(terms.shape[1])
+    return {**settings, "weights": np.linalg.solve(gram, terms.T @ (y - predicted)).tolist()}
+
+
+def youth_of(settings: State, predicted: Array, rows: pd.DataFrame, series: str | None) -> Array:
+    """From 1 at an `age` of 0 to 0 after `hours`; also 0 if the age is unknown or overruled."""
+    if not series or "age" not in rows:
+        return np.zeros(len(predicted))
+    ordered = rows[[series, "time"]].assign(value=predicted).sort_values("time", kind="stable")
+    highest = ordered.groupby(series)["value"].cummax().reindex(rows.index).to_numpy()
+    left = (1 - rows["age"].to_numpy(float) / 3600 / settings["hours"]).clip(0, 1)
+    return np.asarray(np.nan_to_num(left**2) * np.interp(highest, settings["overruled"], [1, 0]))
+
+
+def corrected(fitted: State, predicted: Array, youth: Array) -> Array:
+    """The estimates, drawn towards the typical start."""
+    return np.asarray(predicted + _terms(fitted, predicted, youth) @ fitted["weights"])
+
+
+def _terms(settings: State, predicted: Array, youth: Array) -> Array:
+    offset = np.full(len(predicted), _OFFSET_UNIT)
+    return np.column_stack([youth * (predicted - settings["start"]), youth * offset, offset])
