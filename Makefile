@@ -35,5 +35,5 @@ schema: .venv/.installed
 	touch $@
 
 .venv/.dev-installed: .venv/.installed
-	$(BIN)/python -m pip install --quiet --constraint envs/lock.txt --editable ".[dev,nets]"
+	$(BIN)/python -m pip install --quiet --constraint envs/lock.txt --editable ".[dev,nets,satellite]"
 	touch $@
