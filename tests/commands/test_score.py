@@ -151,3 +151,96 @@ def test_options_name_the_columns(score):
 )
 def test_what_is_unclear_is_refused(score, submission, truth, message):
     assert message in score(submission, truth, status=1)
+
+
+TRACK = """\
+storm,name,time,lat,lon,wind
+AL012030,Alfa,2030-06-01 00:00,15,-60,40
+AL012030,Alfa,2030-06-01 12:00,16,-61,100
+AL022030,Bravo,2030-06-01 00:00,25,-40,30
+AL022030,Bravo,2030-06-01 12:00,25,-41,30
+AL022030,Bravo,2030-06-01 18:00,25,-42,
+AL012036,Alfa,2036-06-01 00:00,15,-60,90
+"""
+WINDS = """\
+image_id,storm,time,lat,lon,wind_speed,lower,upper,category,problem,cut
+a.nc,alfa,2030-06-01T00:00:00Z,15,-60,43,35,50,TS,,False
+a.nc,2030al02,2030-06-01T00:00:00Z,25,-40,34,31,40,TS,,False
+b.nc,alfa,2030-06-01T12:00:00Z,16,-61,100,90,110,H3,,True
+c.nc,,,,,,,,,no storm of the track is in the image,
+"""
+
+
+def test_predictions_are_scored_against_a_track_with_their_coverage(score):
+    late = "d.nc,Bravo,2030-06-01T15:00:00Z,25,-41,30,20,40,TD,,False\n"
+    card = score(WINDS + late, TRACK, "--json")
+    [(reading, scores)] = card["scores"].items()
+    assert reading == "interpolated"
+    assert scores["rmse"]["value"] == pytest.approx(np.sqrt(25 / 3))
+    assert scores["coverage"]["value"] == pytest.approx(2 / 3)
+    assert card["left_out"] == {"problem": ["c.nc"], "no_wind": ["d.nc"]}
+    assert "line 2: this row has neither" in score(WINDS.replace(",43,", ",,"), TRACK, status=1)
+    assert "line 7: this image and storm come twice" in score(WINDS + late * 2, TRACK, status=1)
+    assert "gives no wind" in score(WINDS, TRACK.replace("wind", "pressure"), status=1)
+
+
+def test_a_storm_under_another_id_is_found_by_its_place(score):
+    text = score(WINDS.replace("alfa", "2030152N15300"), TRACK)
+    assert "Scored 3 row(s)" in text
+    assert "2030152N15300 is taken to be AL012030" in text
+    elsewhere = WINDS.replace("alfa", "other").replace(",-6", ",-7")
+    assert score(elsewhere, TRACK, "--json")["left_out"]["unknown_storm"] == ["a.nc", "b.nc"]
+
+
+def test_predictions_are_scored_against_labels_by_image_and_storm(score):
+    labels = "image_id,storm,wind\na.nc,Alfa,40\na.nc,AL022030,30\nb.nc,Alfa,100\n"
+    card = score(WINDS, labels, "--json")
+    assert card["scores"]["wind"]["rmse"]["value"] == pytest.approx(np.sqrt(25 / 3))
+    assert card["scores"]["wind"]["coverage"]["value"] == pytest.approx(2 / 3)
+    assert card["left_out"] == {"problem": ["c.nc"]}
+    assert "several storms" in score(WINDS, "image_id,wind\na.nc,40\n", status=1)
+
+
+def test_a_baseline_is_paired_within_half_an_hour(score, tmp_path):
+    path = tmp_path / "adt.csv"
+    path.write_text(
+        "storm,time,wind\nAL012030,2030-06-01 00:30,50\nAL012030,2030-06-01 11:50,90\n"
+        "AL012030,2030-06-01 12:00,-99\nAL022030,2030-06-01 00:31,30\n"
+    )
+    found = score(WINDS, TRACK, "--baseline", str(path), "--json")["baseline"]
+    assert (found["overall"]["rows"], found["unpaired"]) == (2, 1)
+    assert found["overall"]["difference"]["value"] == pytest.approx(np.sqrt(4.5) - 10)
+    biases = {name: each["baseline"]["bias"]["value"] for name, each in found["categories"].items()}
+    assert biases == {"TS": 10, "H3": -10}
+    assert "no estimate for 1 scored row(s)" in score(WINDS, TRACK, "--baseline", str(path))
+    labels = "image_id,wind\nb.nc,100\n"
+    lone = "\n".join(line for line in WINDS.splitlines() if not line.startswith("a.nc"))
+    found = score(lone.replace("alfa", "2030al01"), labels, "--baseline", str(path), "--json")[
+        "baseline"
+    ]
+    assert found["overall"]["difference"]["value"] == -10
+    path.write_text("storm,time,wind\nAL092030,2030-06-01,50\n")
+    assert "its storms are AL092030" in score(WINDS, TRACK, "--baseline", str(path), status=1)
+
+
+def test_a_second_submission_is_paired_by_id(score, tmp_path):
+    path = tmp_path / "other.csv"
+    path.write_text("id,guess\nc,70\nb,\na,30\n")
+    tables = "id,wind\na,41\nb,50\nc,71\n", "id,wind\na,40\nb,50\nc,70\n"
+    found = score(*tables, "--baseline", str(path), "--json")["baseline"]
+    assert found["overall"]["difference"]["value"] == pytest.approx(1 - np.sqrt(50))
+    assert list(found["categories"]) == ["TS", "H1"]
+
+    submission, truth, _ = birds()
+    submission.iloc[::-1, ::-1].to_csv(path, index=False)
+    found = score(submission, truth, "--baseline", str(path), "--json")["baseline"]
+    assert found["overall"]["difference"] == {"value": 0, "interval": [0, 0]}
+    assert not found["categories"]
+
+
+def test_real_adt_estimates_tie_with_themselves_and_are_low_in_category_5(score, real_data):
+    adt = real_data / "best-track" / "adt.csv"
+    card = score(adt, real_data / "best-track", "--baseline", str(adt), "--json")
+    assert card["resampled"] == {"unit": "storm", "count": 13}
+    assert card["baseline"]["overall"]["difference"]["value"] == 0
+    assert card["baseline"]["categories"]["H5"]["baseline"]["bias"]["value"] < 0

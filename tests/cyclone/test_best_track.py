@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skyfold.cyclone.best_track import is_best_track, read_best_tracks
+from skyfold.cyclone.tracks import is_track, read_storm_tracks
 from skyfold.errors import InputError
 
 TRACK = """\
@@ -21,14 +21,14 @@ def seconds(*times):
 def read(tmp_path, text):
     path = tmp_path / "track.txt"
     path.write_bytes(text.encode())
-    assert is_best_track(path)
-    return read_best_tracks(path, ["EP012030"])["EP012030"]
+    assert is_track(path)
+    return read_storm_tracks(path)[0]
 
 
 @pytest.fixture(scope="module")
 def real(real_data):
     path = real_data / "best-track" / "hurdat2-beryl-milton.txt"
-    return read_best_tracks(path, ["AL022024", "AL142024"])
+    return {track.storm: track for track in read_storm_tracks(path)}
 
 
 def test_miltons_daily_maxima_are_the_published_ones(real):
@@ -77,3 +77,14 @@ def test_unknown_winds_are_bridged_and_the_track_is_not_extended(tmp_path, text)
 def test_a_damaged_entry_is_refused_with_its_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+def test_a_damaged_storm_does_harm_only_when_it_is_used(tmp_path):
+    path = tmp_path / "track.txt"
+    path.write_text(TRACK + TRACK.replace("2030", "2031").replace("16.0N,", "16.0N"))
+    _, damaged = read_storm_tracks(path)
+    assert np.isnan(damaged.position(seconds("2030-06-01 12:00"))).all()
+    for use in (damaged.position, damaged.interpolated, damaged.daily_maximum):
+        with pytest.raises(InputError, match="line 9: not a fix"):
+            use(seconds("2031-06-01 12:00"))
+    assert np.ravel(damaged.readable_position(seconds("2031-06-01 12:00"))).tolist() == [15.5, -101]

@@ -15,7 +15,11 @@ def score(
     submission: Annotated[
         Path, typer.Argument(help="An id, and a number or a column per class.", show_default=False)
     ],
-    truth: Annotated[Path, typer.Option(help="A label table or a HURDAT2 best track.")],
+    truth: Annotated[Path, typer.Option(help="A label table, or a storm track or folder of them.")],
+    baseline: Annotated[
+        Path | None,
+        typer.Option(help="Estimates to compare with: storm,time,wind, or a second submission."),
+    ] = None,
     id_column: Annotated[str | None, _column("The id, in both tables.", "--id")] = None,
     target: Annotated[str | None, _column("The label, in the truth.")] = None,
     time: Annotated[str | None, _column("Times in the truth: intervals resample days.")] = None,
@@ -26,5 +30,5 @@ def score(
     from skyfold.cli.scoring.match import Columns
     from skyfold.cli.scoring.scorecard import scorecard, scorecard_lines
 
-    card = scorecard(submission, truth, Columns(id_column, target, time, group))
+    card = scorecard(submission, truth, Columns(id_column, target, time, group), baseline)
     print(json.dumps(card, indent=1) if as_json else "\n".join(scorecard_lines(card)))

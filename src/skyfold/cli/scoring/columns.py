@@ -9,6 +9,7 @@ from skyfold.settings import some
 from skyfold.tables import Table, normalise
 
 _USUAL_IDS = ("Filename", "image_id", "track_id", "id")
+_WINDS = ("wind_speed", "wind", "wind_1min")
 
 
 def id_column(submission: Table, truth: Table) -> str:
@@ -23,6 +24,18 @@ def others(table: Table, id_name: str) -> list[str]:
     return [name for name in table.columns if normalise(name) != normalise(id_name)]
 
 
+def wind_column(table: Table) -> str | None:
+    """The column of one-minute winds, as the table spells it."""
+    spelled = {normalise(name): name for name in table.columns}
+    return next((spelled[normalise(name)] for name in _WINDS if table.has(name)), None)
+
+
+def output_columns(submission: Table, id_name: str) -> list[str]:
+    """The columns that may be predictions: not those that `predict` writes beside a wind."""
+    wind = wind_column(submission)
+    return [wind] if wind and submission.has("problem") else others(submission, id_name)
+
+
 def is_one_hot(truth: Table, outputs: list[str]) -> bool:
     """Whether the truth, like the submission, has a column per class."""
     return len(outputs) > 1 and all(
@@ -34,8 +47,10 @@ def is_one_hot(truth: Table, outputs: list[str]) -> bool:
 
 
 def target_column(submission: Table, truth: Table, id_name: str) -> str:
-    outputs, candidates = others(submission, id_name), others(truth, id_name)
-    found = [name for name in candidates if submission.has(name)]
+    outputs, candidates = output_columns(submission, id_name), others(truth, id_name)
+    if outputs == [wind_column(submission)] and (wind := wind_column(truth)):
+        return wind
+    found = [name for name in candidates if normalise(name) in map(normalise, outputs)]
     if len(outputs) > 1:
         found = _columns_of_classes(truth, candidates, outputs) or found
     if len(found := found or candidates) != 1:

@@ -28,3 +28,9 @@ class Match:
     """The ids that are not scored, by cause."""
     classes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    bounds: Array | None = None
+    """The lower and upper end of each prediction's interval."""
+    baseline: Array | None = None
+    """Another method's predictions, with NaN where it has none."""
+    winds: bool = False
+    """Whether the truth is a wind, and so has a category."""

@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from skyfold.cli.scoring.comparison import comparison, comparison_lines
 from skyfold.cli.scoring.match import Columns
 from skyfold.cli.scoring.table_match import match_table
 from skyfold.cli.scoring.track_match import match_track
 from skyfold.cli.scoring.units import coarsest_units
-from skyfold.cyclone.best_track import is_best_track
+from skyfold.cyclone.tracks import has_columns, is_track
 from skyfold.learn.arrays import Array
 from skyfold.learn.metrics import CONFIDENCE, score
 from skyfold.settings import some
@@ -27,6 +30,9 @@ _TRUTHS = {
     "interpolated": "the best track interpolated in time",
 }
 _CAUSES = {
+    "problem": "row(s) with a problem in place of a prediction",
+    "no_time": "row(s) without a time",
+    "no_wind": "frame(s) at a time for which the track has no wind",
     "no_label": "submitted row(s) without a label",
     "no_prediction": "labelled row(s) missing from the submission",
     "unknown_storm": "frame(s) of a storm that the best track lacks",
@@ -34,13 +40,19 @@ _CAUSES = {
 }
 
 
-def scorecard(submission: Path, truth: Path, named: Columns) -> dict[str, Any]:
-    match = (match_track if is_best_track(truth) else match_table)(submission, truth, named)
+def scorecard(
+    submission: Path, truth: Path, named: Columns, baseline: Path | None = None
+) -> dict[str, Any]:
+    matcher = match_track if _is_track(truth, named) else match_table
+    match = matcher(submission, truth, named, baseline)
     units = coarsest_units(match.rows)
     scores = {
         name: score(y, match.predicted, match.classes, units.to_numpy())
         for name, y in match.truths.items()
     }
+    if match.bounds is not None and np.isfinite(match.bounds).all(axis=1).any():
+        for name, y in match.truths.items():
+            scores[name]["coverage"] = _coverage(y, match.bounds, units.to_numpy())
     notes = [*match.notes, *_interval_notes(units.name, units.nunique())]
     if match.classes and not _are_probabilities(match.predicted):
         notes.append("Log loss is undefined: some rows are negative or add up to more than 1.")
@@ -52,6 +64,7 @@ def scorecard(submission: Path, truth: Path, named: Columns) -> dict[str, Any]:
         "scores": scores,
         "left_out": {cause: ids for cause, ids in match.left_out.items() if ids},
         "notes": notes,
+        **({} if match.baseline is None else {"baseline": comparison(match, match.baseline)}),
     }
 
 
@@ -73,7 +86,23 @@ def scorecard_lines(card: dict[str, Any]) -> list[str]:
             shown[f"AP {name}"] = number(value, "map")
         width = max(map(len, shown))
         lines += [f"  {name:{width}}  {value}" for name, value in shown.items()]
+    if found := card.get("baseline"):
+        lines += ["", *comparison_lines(found, _TRUTHS.get(found["truth"], repr(found["truth"])))]
     return [*lines, "", *card["notes"]] if card["notes"] else lines
+
+
+def _is_track(truth: Path, named: Columns) -> bool:
+    """A table with ids holds labels, even if it has the columns of a track too."""
+    ids = [named.id] if named.id else ["Filename", "image_id"]
+    return is_track(truth) and not any(has_columns(truth, [name]) for name in ids)
+
+
+def _coverage(y: Array, bounds: Array, units: Array) -> Any:
+    """The share of truths within their bounds, among the rows that have both."""
+    given = np.isfinite(bounds).all(axis=1)
+    inside = ((bounds[:, 0] <= y) & (y <= bounds[:, 1]))[given]
+    # The bias from zero is a mean, resampled like the other scores.
+    return score(np.zeros(len(inside)), inside[:, None] * 1.0, [], units[given])["bias"]
 
 
 def _are_probabilities(predicted: Array) -> bool:

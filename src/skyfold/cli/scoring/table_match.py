@@ -5,29 +5,38 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from skyfold.cli.scoring import columns
+from skyfold.cli.scoring import columns, estimates
+from skyfold.cli.scoring.baseline import timed_baseline
 from skyfold.cli.scoring.match import Columns, Match
 from skyfold.cli.scoring.units import describe_rows
+from skyfold.cyclone.tracks import has_columns
+from skyfold.cyclone.tracks.names import name_key
 from skyfold.errors import InputError
-from skyfold.layouts.staging import unique_ids
+from skyfold.layouts.staging import refuse_duplicates
+from skyfold.learn.arrays import Array
 from skyfold.settings import some
 from skyfold.tables import Table, normalise, read_table
 
 
-def match_table(path: Path, truth_path: Path, named: Columns) -> Match:
+def match_table(path: Path, truth_path: Path, named: Columns, baseline: Path | None) -> Match:
     submission = read_table(path, [named.id] if named.id else [])
     truth = read_table(truth_path, [name for name in named if name])
     id_name = named.id or columns.id_column(submission, truth)
-    ids, true_ids = unique_ids(submission, id_name), unique_ids(truth, id_name)
-    in_truth = pd.Index(true_ids).get_indexer(ids)
-    if (in_truth < 0).all():
+    by_storm = _needs_storms(submission, truth, id_name)
+    ids, true_ids = _keys(submission, id_name, by_storm), _keys(truth, id_name, by_storm)
+    true_ids = true_ids.drop_duplicates()
+    in_truth = true_ids.index[pd.Index(true_ids).get_indexer(ids)].to_numpy()
+    found = ids.isin(true_ids).to_numpy()
+    if not found.any():
         cause = f"none of its ids, such as '{ids[0]}', is in {truth_path}"
         raise InputError(f"{path}: {cause}, whose first is '{true_ids[0]}'")
 
     labels, outputs, classify = _labels(submission, truth, id_name, named.target)
-    labelled = labels.notna().to_numpy()
-    scored = (in_truth >= 0) & labelled[in_truth]
+    labelled, failed = labels.notna().to_numpy(), _failed(submission, outputs)
+    scored = found & labelled[in_truth] & ~failed
     if not scored.any():
+        if failed[found].all():
+            raise InputError(f"{path}: every row that {truth_path} has is blank, with a problem")
         raise InputError(f"{truth_path}: the label is blank for every row of {path}")
     # Sorting makes the intervals independent of the order of rows in both files.
     ours = ids[scored].sort_values().index.to_numpy()
@@ -36,26 +45,83 @@ def match_table(path: Path, truth_path: Path, named: Columns) -> Match:
         present = set(y)
         outputs = [name for name in outputs if name in present]
         y = pd.Index(outputs).get_indexer(y)
-    unused = [name for name in columns.others(submission, id_name) if name not in outputs]
+    ends = None if classify else estimates.bounds(submission)
+    used = outputs if ends is None else [*outputs, "lower", "upper"]
+    unused = [name for name in columns.output_columns(submission, id_name) if name not in used]
     why = "no scored row is of such a class" if classify else f"'{outputs[0]}' is the prediction"
-    return Match(
+    match = Match(
         describe_rows(truth, named).iloc[in_truth[ours]],
-        np.column_stack([submission.numbers(name, blank_ok=False) for name in outputs])[ours],
+        estimates.predictions(submission, outputs)[ours],
         {str(labels.name): y},
         {
-            "no_label": ids[~scored].tolist(),
-            "no_prediction": true_ids[labelled & ~true_ids.isin(ids)].tolist(),
+            "problem": ids[failed].tolist(),
+            "no_label": ids[~scored & ~failed].tolist(),
+            "no_prediction": true_ids[labelled[true_ids.index] & ~true_ids.isin(ids)].tolist(),
         },
         outputs if classify else [],
         [f"Columns not scored, as {why}: {some(unused, 12)}."] if unused else [],
+        bounds=None if ends is None else ends[ours],
+        winds=not classify and bool(columns.wind_column(truth) or columns.wind_column(submission)),
     )
+    if baseline and not has_columns(baseline, [id_name]) and has_columns(baseline, estimates.TIMED):
+        if classify or not estimates.is_timed(path):
+            cause = f"has no '{id_name}', and {path} gives no winds by storm and time to match it"
+            raise InputError(f"{baseline}: {cause}")
+        match.baseline = timed_baseline(baseline, estimates.read_timed(path)[1].iloc[ours])
+    elif baseline:
+        table = read_table(baseline, [id_name])
+        match.baseline = _second_submission(table, id_name, by_storm, outputs, ids[ours])
+    return match
+
+
+def _needs_storms(submission: Table, truth: Table, id_name: str) -> bool:
+    """Whether images have several storms, which both tables tell apart."""
+    tables = submission, truth
+    return all(table.has("storm") for table in tables) and any(
+        table.text(id_name).duplicated().any() for table in tables
+    )
+
+
+def _keys(table: Table, id_name: str, by_storm: bool) -> pd.Series:
+    """Each row's id, which only rows with a problem may share."""
+    keys = table.text(id_name)
+    if by_storm:
+        storms = table.text("storm", blank_ok=True).map(name_key, na_action="ignore")
+        keys = keys.where(storms.isna(), keys + " " + storms.astype("str"))
+    sound = ~_failed(table, columns.output_columns(table, id_name))
+    if not by_storm and table.has("storm") and table.has("problem"):
+        cause = "this image has several storms; give the labels a column storm, or use a track"
+        table.refuse(keys.where(sound).duplicated() & sound, lambda _: cause)
+    refuse_duplicates(keys[sound].reset_index(drop=True), table.lines[sound], table.path)
+    return keys
+
+
+def _failed(table: Table, outputs: list[str]) -> Array:
+    """The rows that have a problem in place of a prediction."""
+    if not table.has("problem") or not outputs:
+        return np.zeros(len(table), bool)
+    problem, output = (table.text(name, blank_ok=True) for name in ("problem", outputs[0]))
+    return np.asarray(problem.notna() & output.isna())
+
+
+def _second_submission(
+    table: Table, id_name: str, by_storm: bool, outputs: list[str], ids: pd.Series
+) -> Array:
+    if len(outputs) == 1 and not table.has(outputs[0]):
+        own = columns.output_columns(table, id_name)
+        outputs = own if len(own) == 1 else [columns.wind_column(table) or outputs[0]]
+    values = {name: table.numbers(name) for name in outputs}
+    frame = pd.DataFrame(values, pd.Index(_keys(table, id_name, by_storm))).dropna()
+    if not ids.isin(frame.index).any():
+        raise InputError(f"{table.path}: predicts none of the scored ids, such as '{ids.iloc[0]}'")
+    return np.asarray(frame.reindex(ids))
 
 
 def _labels(
     submission: Table, truth: Table, id_name: str, target: str | None
 ) -> tuple[pd.Series, list[str], bool]:
     """The labels, the submission's columns that predict them, and whether those are classes."""
-    outputs = columns.others(submission, id_name)
+    outputs = columns.output_columns(submission, id_name)
     if not outputs:
         raise InputError(f"{submission.path}: has ids but no column of predictions")
     if not target and columns.is_one_hot(truth, outputs):
@@ -64,9 +130,10 @@ def _labels(
     text = truth.text(target, blank_ok=True)
     classes = columns.named_classes(text, outputs)
     if len(outputs) > 1 and classes.notna().any():
-        for position in np.flatnonzero(text.notna() & classes.isna())[:1]:
-            cause = f"the class '{text[position]}' has no column in {submission.path}"
-            raise truth.error(position, cause)
+        truth.refuse(
+            text.notna() & classes.isna(),
+            lambda row: f"the class '{text[row]}' has no column in {submission.path}",
+        )
         return classes.rename(target), outputs, True
     if truth.kind(target) == "text":
         wanted = some(sorted(text.dropna().unique()))
@@ -82,7 +149,6 @@ def _labels(
 
 def _one_hot_labels(truth: Table, classes: list[str]) -> pd.Series:
     marks = np.column_stack([truth.numbers(name) == 1 for name in classes])
-    for position in np.flatnonzero(marks.sum(axis=1) > 1)[:1]:
-        raise truth.error(position, "this row is marked as more than one class")
+    truth.refuse(marks.sum(axis=1) > 1, lambda _: "this row is marked as more than one class")
     labels = pd.Series(np.array(classes)[marks.argmax(axis=1)], name="class")
     return labels.where(marks.any(axis=1))

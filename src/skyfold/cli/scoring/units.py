@@ -38,6 +38,8 @@ def _found(truth: Table) -> dict[str, pd.Series]:
     found = {}
     if truth.has("storm_id"):
         found["storm"] = truth.text("storm_id", blank_ok=True).str.lower()
+    elif truth.has("storm"):
+        found["storm"] = truth.text("storm", blank_ok=True).str.lower()
     elif truth.has("image_id"):
         found["storm"] = truth.text("image_id").str.extract(_NASA_ID)[0].str.lower()
     if truth.has("relative_time"):

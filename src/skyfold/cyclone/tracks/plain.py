@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from skyfold.cyclone.tracks.columns import located, numbers
-from skyfold.cyclone.tracks.digital_typhoon import is_digital_typhoon
+from skyfold.cyclone.tracks.digital_typhoon import typhoon_numbers
 from skyfold.cyclone.tracks.fixes import mark
 from skyfold.cyclone.tracks.winds import MOST_KNOTS, NOT_KNOTS, TEN_MINUTE_RATIO
 from skyfold.errors import InputError
@@ -27,9 +27,10 @@ def read_plain(path: Path) -> pd.DataFrame:
         raise InputError(f"{path}: no row has both a {lat} and a {lon}")
     if table.has("name"):
         fixes["name"] = table.text("name", blank_ok=True).fillna("")
+    if (typhoons := typhoon_numbers(table, fixes)) is not None:
+        fixes["storm"] = typhoons
     if column := next(filter(table.has, _RATIOS), None):
-        jma = column == "wind" and is_digital_typhoon(table, fixes)
-        ratio = TEN_MINUTE_RATIO if jma else _RATIOS[column]
+        ratio = TEN_MINUTE_RATIO if column == "wind" and typhoons is not None else _RATIOS[column]
         fixes["wind"] = numbers(fixes, table, column, "wind") / ratio
         _check_unit(fixes)
     else:

@@ -1,6 +1,6 @@
 """Which format a track is in, told by its content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -43,24 +43,38 @@ def is_track(path: Path) -> bool:
     return path.is_dir() or _reader(path) is not None
 
 
+def has_columns(path: Path, names: Sequence[str]) -> bool:
+    """Whether this is a table with these columns, judged by its first lines."""
+    return not path.is_dir() and _has_header(_head(path), names)
+
+
 def _is_visible(file: Path, folder: Path) -> bool:
     hidden = any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     return file.is_file() and not hidden
 
 
-def _reader(path: Path) -> _Reader | None:
+def _head(path: Path) -> str:
     head = read_text(path, _HEAD_BYTES)
     if head.startswith("PAR1\x15"):
         with file_faults_named(path):
-            head = ",".join(pq.read_schema(path).names)
-    for _, fields in records(head.replace("|", ",")):
-        names = {normalise(field.lstrip("#")) for field in fields}
-        if names.issuperset(map(normalise, ibtracs.NAMES)):
-            return ibtracs.read_ibtracs
-        if names.issuperset(plain.NAMES) and names.intersection(plain.LATITUDES):
-            return plain.read_plain
-    if hurdat.is_hurdat(head):
+            return ",".join(pq.read_schema(path).names)
+    return head
+
+
+def _has_header(head: str, names: Sequence[str]) -> bool:
+    wanted = set(map(normalise, names))
+    lines = records(head.replace("|", ","))
+    return any(wanted <= {normalise(name.lstrip("#")) for name in fields} for _, fields in lines)
+
+
+def _reader(path: Path) -> _Reader | None:
+    head = _head(path)
+    if hurdat.is_hurdat(head) and not _has_header(head, plain.NAMES):
         return hurdat.read_hurdat
+    if _has_header(head, ibtracs.NAMES):
+        return ibtracs.read_ibtracs
+    if any(_has_header(head, (*plain.NAMES, lat)) for lat in plain.LATITUDES):
+        return plain.read_plain
     return atcf.read_atcf if atcf.is_atcf(head) else None
 
 

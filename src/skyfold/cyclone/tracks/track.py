@@ -39,11 +39,23 @@ class StormTrack:
         """Whether this is the storm's id or name, in any spelling."""
         return name_key(name) in self._keys
 
+    def spans(self, times: ArrayLike, margin: float = 0) -> NDArray[np.bool_]:
+        """Whether each time is between the first fix and the last, give or take `margin`."""
+        at = np.asarray(times, float)
+        if not len(self.times):
+            return np.zeros(at.shape, bool)
+        return np.asarray((at >= self.times[0] - margin) & (at <= self.times[-1] + margin))
+
     def position(self, times: ArrayLike) -> tuple[Floats, Floats]:
         """Latitudes and longitudes up to six hours past the last fix; NaN where unknown."""
-        at = np.asarray(times, float)
-        if self.flaw and self._may_cover(at):
+        # With a day to spare, as the fixes that could not be read may be the outer ones.
+        if self.flaw and self.spans(times, _DAY).any():
             raise InputError(self.flaw)
+        return self.readable_position(times)
+
+    def readable_position(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        """`position` in spite of a flaw, to find out whether the storm is needed at all."""
+        at = np.asarray(times, float)
         known = np.isfinite(self.lats + self.lons)
         fixes = self.times[known]
         lats = _continued(at, fixes, self.lats[known])
@@ -63,12 +75,6 @@ class StormTrack:
     @cached_property
     def _keys(self) -> set[str]:
         return set(map(name_key, (self.storm, *self.aliases)))
-
-    def _may_cover(self, times: Floats) -> bool:
-        """With a day to spare, as the fixes that could not be read may be the outer ones."""
-        if not len(self.times):
-            return False
-        return bool(((times >= self.times[0] - _DAY) & (times <= self.times[-1] + _DAY)).any())
 
     def _known_winds(self) -> tuple[Floats, Floats]:
         if flaw := self.flaw or self.wind_flaw:

@@ -1,0 +1,62 @@
+"""The submission beside a baseline, on the rows that both have."""
+
+from typing import Any
+
+import numpy as np
+
+from skyfold.cli.scoring.match import Match
+from skyfold.cli.scoring.units import coarsest_units
+from skyfold.cyclone.scale import LOWER_BOUNDS, category
+from skyfold.learn.arrays import Array
+from skyfold.learn.metrics import headline_metric, paired_difference, score
+from skyfold.wording import METRIC_NAMES, estimate, number
+
+_SIDES = ("submission", "baseline")
+
+
+def comparison(match: Match, baseline: Array) -> dict[str, Any]:
+    """Overall and, for winds, by the category of the truth."""
+    *_, (truth, y) = match.truths.items()  # Of a track's readings, the interpolated one.
+    both = np.isfinite(baseline).all(axis=1)
+    units = coarsest_units(match.rows[both])
+    y, sides = y[both], (match.predicted[both], baseline[both])
+
+    def paired(own: Array) -> dict[str, Any]:
+        ours, theirs, unit = sides[0][own], sides[1][own], units.to_numpy()[own]
+        return {
+            "rows": int(own.sum()),
+            "submission": score(y[own], ours, match.classes, unit),
+            "baseline": score(y[own], theirs, match.classes, unit),
+            "difference": paired_difference(y[own], ours, theirs, bool(match.classes), unit),
+        }
+
+    categories = category(y) if match.winds else np.array([], str)
+    return {
+        "truth": truth,
+        "metric": headline_metric(bool(match.classes)),
+        "unpaired": int((~both).sum()),
+        "resampled": {"unit": units.name, "count": units.nunique()},
+        "overall": paired(np.ones(len(y), bool)),
+        "categories": {
+            name: paired(categories == name) for name in LOWER_BOUNDS if name in categories
+        },
+    }
+
+
+def comparison_lines(found: dict[str, Any], truth: str) -> list[str]:
+    metric, resampled = found["metric"], found["resampled"]
+    shown = [metric, "bias"] if metric == "rmse" else [metric]
+    names = [METRIC_NAMES.get(name, name) for name in shown]
+    table = [["", "rows", *(f"{side}{name}" for name in names for side in ("", "baseline "))]]
+    table[0].append(f"{names[0]} less the baseline's")
+    for title, pair in {"all": found["overall"], **found["categories"]}.items():
+        values = [number(pair[side][name]["value"], name) for name in shown for side in _SIDES]
+        table.append([title, f"{pair['rows']:,}", *values, estimate(pair["difference"], metric)])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = [f"Beside the baseline, against {truth}"]
+    lines += ["  " + "  ".join(map(str.rjust, row, widths)) for row in table]
+    if found["unpaired"]:
+        lines.append(f"  The baseline has no estimate for {found['unpaired']:,} scored row(s).")
+    if resampled["count"] > 1:
+        lines.append(f"  These intervals resample {resampled['count']:,} {resampled['unit']}s.")
+    return lines
