@@ -18,7 +18,7 @@ from skyfold.errors import InputError
 _NAME = re.compile(r"(?P<hour>\d{10})-(?P<storm>\d{6})-")
 _SHAPE = (512, 512)
 _KM = 5.0
-"""A pixel. The makers give a frame's width as 2,500 km in one place and 2,600 km in another."""
+"""A pixel. The makers give about 10 km for a halved frame, and 2,600 km for its width."""
 
 
 def images_in(path: Path) -> list[Image]:

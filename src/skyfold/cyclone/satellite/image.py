@@ -1,10 +1,13 @@
 """What all readers tell about an image, and the causes that they share for refusing one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from skyfold.cyclone.frames import UnjudgeableError
+from skyfold.errors import InputError
+from skyfold.extras import missing_satellite
 
 Places = Sequence[tuple[float, float]]
 """Latitudes and longitudes."""
@@ -21,6 +24,8 @@ WINDOW_MICRONS = (10.0, 11.6)
 BEST_MICRONS = 10.7
 """The band of the older GOES imagers, from which the training frames come."""
 
+_BROKEN = (OSError, EOFError, LookupError, RuntimeError, TypeError, ValueError, AttributeError)
+
 
 @dataclass(frozen=True)
 class Image:
@@ -30,6 +35,8 @@ class Image:
     """The file's name without its ending, and the time if the file has many."""
 
     reader: str
+    """A module of this package, or one of Satpy's readers."""
+
     files: list[str]
     index: int
     """Which time within the file."""
@@ -52,6 +59,17 @@ def name_of(path: Path) -> str:
     return Path(path.name.removesuffix(".bz2").removesuffix(".gz")).stem
 
 
+def version_of(path: Path | str) -> tuple[int, int, int]:
+    """What changes when a file does, for the key of a cache."""
+    status = Path(path).stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def is_window(microns: float) -> bool:
+    """Whether a band of this central wavelength lies in the infrared window."""
+    return WINDOW_MICRONS[0] <= microns <= WINDOW_MICRONS[1]
+
+
 def degrees_east(lon: float, of: float = 0.0) -> float:
     """The shorter way from one longitude to another, from -180 to 180."""
     return (lon - of + 180) % 360 - 180
@@ -70,3 +88,18 @@ def check_view(image: Image, zenith_angle: float) -> None:
     """Refuse a storm that the satellite sees too much from the side."""
     if zenith_angle > STEEPEST_VIEW:
         raise UnjudgeableError(image.files[0], NEAR_LIMB)
+
+
+@contextmanager
+def reading(path: Path | str) -> Iterator[None]:
+    """Turn what the libraries raise about a file into a message that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ImportError as error:
+        advice = missing_satellite() or f"needs another library ({error})"
+        raise InputError(f"{path}: {advice}") from None
+    except _BROKEN as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(f"{path}: is damaged or cannot be read ({cause})") from error

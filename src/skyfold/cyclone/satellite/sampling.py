@@ -84,4 +84,4 @@ def _averaging(places: Floats) -> Floats:
     if not width > _FINER:
         return np.ones(1)
     reach = math.ceil((width - 1) / 2)
-    return ((width + 1) / 2 - np.abs(np.arange(-reach, reach + 1))).clip(0, 1) / width
+    return np.asarray(((width + 1) / 2 - np.abs(np.arange(-reach, reach + 1))).clip(0, 1) / width)
