@@ -25,7 +25,7 @@ checkpoint check_data:
     params:
         settings=lambda w: TASKS.reading(w.task),
         data=lambda w: TASKS.stamps(w.task),
-        code=lambda w: fingerprint("check_data", TASKS.layout(w.task)),
+        code=lambda w: fingerprint("check_data", TASKS.layout(w.task), *TASKS.readers(w.task)),
     log:
         "<task>/logs/check_data.log",
     localrule: True

@@ -12,7 +12,7 @@ rule decode_frames:
     params:
         data=lambda w: {"images": task(w).shard_hash(w.shard)},
         camera=lambda w: task(w).description.camera(w.kind),
-        code=lambda w: fingerprint("decode_frames", MAPS[w.kind]),
+        code=lambda w: fingerprint("decode_frames", MAPS[w.kind], *TASKS.readers(w.task)),
     log:
         "<task>/logs/decode_frames/{kind}-{shard}.log",
     resources:

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from skyfold.arrow_files import bytes_column
 from skyfold.config.feature_sets import MAPS
-from skyfold.cyclone.map_files import MapReader, write_maps
+from skyfold.cyclone.map_files import MapReader, hashes_of, write_maps
 from skyfold.files import read_json, unchanged
 from skyfold.model.feature_files import ID, PROBLEM, write_set
 from skyfold.workflow.job import running
@@ -22,7 +22,7 @@ with running(snakemake) as job:
             if found is not None:
                 yield frame["id"], found
 
-    with unchanged({frame["path"]: frame["hash"] for frame in frames}):
+    with unchanged(hashes_of(frames)):
         write_maps(job.output.maps, usable_maps())
     texts = ([text.encode() for text in column] for column in (problems, problems.values()))
     columns = [bytes_column(cells, pa.large_string()) for cells in texts]

@@ -8,5 +8,8 @@ PROJECT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.p
 SNAKEFILE = str(PROJECT / "Snakefile")
 """For `module` and `include` in a Snakefile of your own."""
 
+SHIPPED = {"cyclone": PACKAGE / "shipped" / "cyclone"}
+"""The models that come with the package."""
+
 MODEL_FILES = ("model.json", "members", "weather.parquet", "earlier.parquet", "probe")
 """What a saved model consists of. Anything else in its folder is the user's."""

@@ -56,3 +56,11 @@ def test_the_spacing_of_frames_hardly_matters():
 
 def test_a_missing_value_does_not_spread():
     assert history([("a", 0, 5), ("a", 1, np.nan), ("a", 2, 5)]).notna().all(axis=None)
+
+
+def test_frames_of_one_time_share_their_means_and_hindsight_mirrors_the_past():
+    rows = pd.DataFrame({"id": list("abcd"), "storm": "s", "time": [0, 3600, 3600, 7200]})
+    features = pd.DataFrame({"x": [0.0, 2.0, 4.0, 6.0]})
+    found = history_features(Context(features, rows, None), hours=[1], hindsight=True)
+    assert list(found["x_past1h"][:3]) == pytest.approx([0, 2, 2])
+    assert list(found["x_next1h"][1:]) == pytest.approx([4, 4, 6])

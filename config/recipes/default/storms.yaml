@@ -23,7 +23,7 @@ models:
   kernel: &kernel {<<: *common, gamma: 0.3, penalty: 0.3, landmarks: 600}
   kernel_ranks: {<<: *kernel, kind: kernel, scale: quantile, trend: null, trend_columns: null}
 # New storms look stronger than they are. One that looks like a hurricane is believed.
-youth: {start: 30, overruled: [60, 72], hours: 48}
+youth: {start: 30, overruled: [55, 65], hours: 48}
 finer_folds: 3
 when:
   single_frames:

@@ -10,9 +10,12 @@ from skyfold.errors import InputError
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(help="A saved model, such as results/storms/model.")],
-    inputs: Annotated[list[Path], typer.Argument(help="Images, folders of images, or tables.")],
+    model: Annotated[Path, typer.Argument(help="cyclone, or a saved model's folder.")],
+    inputs: Annotated[
+        list[Path], typer.Argument(help="Images, satellite files, folders or tables.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
+    track: Annotated[Path | None, typer.Option(help="A track that says where storms are.")] = None,
     knmi: Annotated[list[Path] | None, typer.Option(help="KNMI weather for the new rows.")] = None,
     open_meteo: Annotated[list[Path] | None, typer.Option(help="Or Open-Meteo's.")] = None,
     plugin: Annotated[list[Path] | None, typer.Option(help="A plug-in that it needs.")] = None,
@@ -27,13 +30,13 @@ def predict(
         output.exists() and not output.is_file()
     ):
         raise InputError(f"{output}: name a .csv or .parquet file to write")
-    if output.resolve() in map(Path.resolve, inputs):
+    if output.resolve() in map(Path.resolve, [*inputs, *filter(None, [track])]):
         raise InputError(f"{output}: is one of the inputs; name another file to write")
     if output.exists() and output.stat().st_size and not _holds_predictions(output):
         raise InputError(f"{output}: holds other data than predictions; name another file to write")
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
     loaded = Model(model, plugin or ())
-    predictions = loaded.predict(*inputs, progress=sys.stderr.isatty(), **weather)
+    predictions = loaded.predict(*inputs, progress=sys.stderr.isatty(), track=track, **weather)
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
             predictions.to_parquet(draft)

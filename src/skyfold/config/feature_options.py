@@ -26,6 +26,8 @@ class Structure(Settings):
 class History(Settings):
     hours: Annotated[list[PositiveFloat], Field(min_length=1)] = Field(default=[4, 20])
     """The half-lives of the fading means."""
+    hindsight: bool = False
+    """Whether later frames count too."""
 
 
 class EarlierPixels(Settings):

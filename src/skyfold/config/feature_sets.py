@@ -91,10 +91,10 @@ MISSING_HOURS = _BIRD + "weather_features:missing_hours"
 
 NEEDS = {
     "columns": "layout table",
-    "coldness": "images",
+    "coldness": "image frames (layout ioai or nasa)",
     "kelvin": "images",
     "points": "raw tracks (layout aicup)",
-    "storm_times": "layout nasa (the rules of ioai forbid timestamps)",
+    "storm_times": "layout nasa or satellite (the rules of ioai forbid timestamps)",
     "time": "a 'time' column",
     "position": "a 'position'",
     "weather": "a 'weather' source",

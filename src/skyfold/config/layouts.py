@@ -19,6 +19,9 @@ class LayoutEntry(NamedTuple):
     simulator: str | None = None
     """The function that writes a folder of simulated data, as `module:name`."""
 
+    readers: tuple[str, ...] = ()
+    """Packages whose modules it imports by name, so that a rule can depend on them."""
+
     @property
     def keys(self) -> list[str]:
         """All its keys."""
@@ -30,6 +33,13 @@ _IN, _DEMO = "skyfold.layouts.", "skyfold.demo."
 LAYOUTS = {
     "ioai": LayoutEntry(_IN + "ioai:Ioai", simulator=_DEMO + "storms:write_storms"),
     "nasa": LayoutEntry(_IN + "nasa:Nasa", simulator=_DEMO + "storms:write_grey_storms"),
+    "satellite": LayoutEntry(
+        _IN + "satellite:Satellite",
+        needs="data track",
+        takes="test",
+        paths="data track test",
+        readers=("skyfold.cyclone.satellite.*",),
+    ),
     "aicup": LayoutEntry(
         _IN + "aicup:AiCup",
         takes="site weather",

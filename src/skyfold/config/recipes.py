@@ -33,6 +33,10 @@ def resolve(name: str, task: Task, inventory: Inventory) -> Resolved:
     """Lay a task's overrides over its recipe, and check that the data allows the outcome."""
     overrides = task.overrides()
     raw = _overridden(_read_recipe(task.recipe, inventory), overrides)
+    if raw.pop("hindsight", False):
+        if "history" not in raw.get("features", ()):
+            raise InputError(f"config: tasks.{name}.hindsight: needs the feature set 'history'")
+        raw = merged(raw, {"feature_options": {"history": {"hindsight": True}}})
     variants = raw.pop("variants", None) or {}
     main = _finish(raw, inventory, f"tasks.{name}")
     if fault := optional_stage_fault(task, main, inventory):

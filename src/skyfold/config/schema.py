@@ -70,6 +70,7 @@ class Source(Settings):
     layout: str
     data: str | None = None
     simulate: bool = False
+    track: str | None = None
     train: str | None = None
     test: str | None = None
     id: str | None = None
@@ -90,6 +91,7 @@ class Task(Source, Variant, Deployment):
 
     recipe: str = "default"
     feature_options: Raw | None = None
+    hindsight: bool = False
     schemes: Annotated[list[str], Field(min_length=1)] | None = None
     folds: Folds | None = None
     finer_folds: Folds | None = None

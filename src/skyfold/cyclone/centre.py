@@ -115,7 +115,8 @@ def _middle(chill: Field, reach: int) -> Field:
 
 
 def _reduced(field: Field) -> Field:
-    return np.ascontiguousarray(cv2.blur(field, (_STEP, _STEP))[1::_STEP, 1::_STEP], np.float32)
+    rows = field[0::_STEP] + field[1::_STEP] + field[2::_STEP]
+    return np.asarray((rows[:, 0::_STEP] + rows[:, 1::_STEP] + rows[:, 2::_STEP]) / 9, np.float32)
 
 
 def _doubled_angles(field: cv2.typing.MatLike, faintest: float) -> list[Field]:
@@ -124,9 +125,12 @@ def _doubled_angles(field: cv2.typing.MatLike, faintest: float) -> list[Field]:
         np.asarray(cv2.Sobel(field, cv2.CV_32F, *order, scale=1 / 8), np.float32)
         for order in ((1, 0), (0, 1))
     )
-    across, down = dx * dx, dy * dy
-    norm = across + down + np.float32(faintest)
-    return [(across - down) / norm, 2 * dx * dy / norm]
+    sine = dx * dy
+    across, down = np.square(dx, out=dx), np.square(dy, out=dy)
+    norm = np.asarray(cv2.addWeighted(across, 1, down, 1, faintest), np.float32)
+    across -= down
+    sine += sine
+    return [np.divide(across, norm, out=across), np.divide(sine, norm, out=sine)]
 
 
 def _radial(doubled: list[Field], kernels: Field) -> Field:

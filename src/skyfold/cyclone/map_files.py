@@ -1,5 +1,6 @@
 """Many maps at once: reading them from frames, keeping them in a file, and measuring them."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from skyfold.arrow_files import bytes_column, number_column, read_arrow
+from skyfold.cyclone import satellite
 from skyfold.cyclone.frames import Camera, UnjudgeableError
 from skyfold.cyclone.problems import problem_of
 
@@ -34,13 +36,19 @@ class MapReader:
     camera: dict[str, Any]
 
     def __call__(self, frame: Mapping[str, Any]) -> tuple[NDArray[Any] | None, str]:
-        """The map of a frame's `path`, or else why it cannot be judged."""
+        """The map of a frame's `path` or satellite `image`, or else why it cannot be judged."""
         read, camera = resolve_name(self.function), self._camera
+        if frame.get("problem"):
+            return None, frame["problem"]
         if self.kind != "kelvin":
             return read(frame["path"], camera), ""
-        lat = frame.get("lat")
+        lat, lon = (_known(frame.get(name)) for name in ("lat", "lon"))
         try:
-            found = read(frame["path"], camera, None if lat is None or np.isnan(lat) else lat)
+            if image := _image_of(frame):
+                assert camera.side
+                found = satellite.read_map(image, lat, lon, camera.side)
+            else:
+                found = read(frame["path"], camera, lat)
         except UnjudgeableError as error:
             return None, error.problem
         return (None, problem) if (problem := problem_of(found)) else (found, "")
@@ -50,6 +58,25 @@ class MapReader:
         fields = dict(self.camera)
         fields["palette"] = fields["palette"] and tuple(map(tuple, fields["palette"]))
         return Camera(**fields)
+
+
+def files_of(frame: Mapping[str, Any]) -> list[str]:
+    """A satellite image may lie in several files."""
+    return image.files if (image := _image_of(frame)) else [frame["path"]]
+
+
+def hashes_of(frames: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+    """The files of a shard's frames, with the hashes that they had when they were checked."""
+    pairs = (zip(files_of(frame), frame["hash"].split(), strict=True) for frame in frames)
+    return {path: content for each in pairs for path, content in each}
+
+
+def _known(degrees: float | None) -> float | None:
+    return None if degrees is None or np.isnan(degrees) else degrees
+
+
+def _image_of(frame: Mapping[str, Any]) -> satellite.Image | None:
+    return satellite.Image(**json.loads(frame["image"])) if frame.get("image") else None
 
 
 def measure_maps(

@@ -19,6 +19,7 @@ _SOUTH = np.outer(KM / KM_PER_PIXEL, np.sin(_THETA))
 _WAVES = np.array([f(n * _THETA) for n in (1, 2) for f in (np.cos, np.sin)]).T * (2 / ANGLES)
 _ONES = np.ones(ANGLES, np.float32)
 _ARC = np.maximum(KM / KM_PER_PIXEL, 1)[:, None] * np.float32(2 * np.pi / ANGLES)
+_TYPICAL_CHILL = 70
 _CLOUD_CHILL = {"low": (-1, 25), "middle": (25, 60), "high": (60, 200)}
 
 Profiles = dict[str, Field]
@@ -83,11 +84,11 @@ def cover(polar: Field) -> Profiles:
     }
 
 
-def organisation(polar: Field) -> Profiles:
+def organisation(polar: Field, relative: bool = False) -> Profiles:
     """How far the gradients are radial, as they are in a storm drawn out into rings.
 
     The deviation angle lies between the gradient and the radial. Its mean sine is the pitch of
-    the bands.
+    the bands. A `relative` texture is that at a typical chill, so that faint cloud is not smooth.
     """
     wrapped = cv2.copyMakeBorder(polar, 0, 0, 1, 1, cv2.BORDER_WRAP)
     around = np.asarray(wrapped[:, 2:] - wrapped[:, :-2], np.float32) / (2 * _ARC[: len(polar)])
@@ -98,11 +99,14 @@ def organisation(polar: Field) -> Profiles:
     # Low cloud is rough whatever the storm does, so high cloud counts most.
     high = ((polar - 30) / 30).clip(0, 1) + 0.03
     high /= (high @ _ONES)[:, None]
+    texture = (high * along) @ _ONES
+    if relative:
+        texture *= _TYPICAL_CHILL / np.maximum((high * polar) @ _ONES, 5)
     return {
         "deviation_variance": (deviation * deviation) @ _ONES / ANGLES,
         "pitch": (high * outward * around / power) @ _ONES * 2,
         "warming": (outward / np.sqrt(power)) @ _ONES / -ANGLES,
-        "ring_texture": np.log((high * along) @ _ONES + 0.05),
+        "ring_texture": np.log(texture + 0.05),
     }
 
 

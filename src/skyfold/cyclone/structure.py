@@ -44,7 +44,7 @@ def structure_features(kelvin_map: Plane, trust_middle: bool = False) -> dict[st
         for field, scale in fields
     )
     return {
-        **_about_centre(fix, sharp, usual, coarse, _FINE, _MEDIUM, _BROAD),
+        **_about_centre(fix, (sharp, usual, coarse), (_FINE, _MEDIUM, _BROAD), relative=True),
         **_BROAD.average(polar.roughness(usual, steepness)),
         **polar.shear(usual),
         "centre_doubt_km": fix.doubt * KM_PER_PIXEL,
@@ -52,15 +52,16 @@ def structure_features(kelvin_map: Plane, trust_middle: bool = False) -> dict[st
 
 
 def _about_centre(
-    fix: Fix, sharp: Field, usual: Field, coarse: Field, fine: Zones, medium: Zones, broad: Zones
+    fix: Fix, fields: tuple[Field, ...], zones: tuple[Zones, ...], relative: bool
 ) -> dict[str, float]:
+    (sharp, usual, coarse), (fine, medium, broad) = fields, zones
     levels = polar.levels(sharp)
     return {
         **_core(fix, sharp, levels),
         **fine.average(levels),
         **broad.average(polar.asymmetry(usual) | polar.cover(usual)),
-        **medium.average(polar.organisation(usual)),
-        **medium.average(polar.organisation(coarse), "coarse_"),
+        **medium.average(polar.organisation(usual, relative)),
+        **medium.average(polar.organisation(coarse, relative), "coarse_"),
         **polar.banding(usual),
     }
 
@@ -71,7 +72,7 @@ def _about_middle(chill: Field, half: Field, blurred: Field) -> dict[str, float]
     fields = unrolled(chill, x, y), unrolled(half, x, y, 0.5), unrolled(blurred, x, y, 0.5)
     middle = unrolled(half, middle_x, middle_y, 0.5)
     return {
-        **_about_centre(fix, *fields, *_ABOUT_MIDDLE),
+        **_about_centre(fix, fields, _ABOUT_MIDDLE, relative=False),
         "middle_offset_km": KM_PER_PIXEL * float(np.hypot(x - middle_x, y - middle_y)),
         **broad.average(polar.levels(middle) | polar.asymmetry(middle), "middle_"),
         **medium.average(polar.organisation(middle), "middle_"),

@@ -30,6 +30,8 @@ class Request:
     options: dict[str, dict[str, Any]]
     """The keywords of each feature set in use."""
     needs_time: bool
+    track: Path | None = None
+    """A file that says where storms are."""
 
     def sets(self, source: str) -> dict[str, dict[str, Any]]:
         """The sets that are made from this source, each with its keywords."""
@@ -59,7 +61,11 @@ class Layout(ABC):
         """Further columns of the predictions."""
         return {}
 
-    def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame) -> Iterable[str]:
+    def arranged(self, predictions: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        """The predictions of new data as its user gets them."""
+        return predictions
+
+    def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame | None) -> Iterable[str]:
         """Where the history of new rows may not be what was meant."""
         return ()
 

@@ -1,33 +1,31 @@
 """Checking and hashing images, and dealing them into shards that stay put."""
 
 import math
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-import xxhash
 
-from skyfold.cyclone.frames import check_frame
-from skyfold.errors import InputError
+from skyfold.cyclone.map_files import files_of
 from skyfold.files import atomic, digest, is_damaged, stamp, write_json
 from skyfold.layouts.staging import Staging
-from skyfold.tables import Table
 
 SHARD_FRAMES = 1000
-_SHAPE_THE_MAP = ["id", "lat"]
+_SHAPE_THE_MAP = ["id", "lat", "lon"]
 
 
 def shard_frames(
-    split: str, table: Table, rows: pd.DataFrame, paths: list[str], staging: Staging
+    split: str, frames: pd.DataFrame, hash_of: Callable[[str], str], staging: Staging
 ) -> tuple[dict[str, tuple[str, int]], str]:
     """Each shard's hash and size, and one hash of them all.
 
     A frame keeps the shard that it had, and new frames get new shards, so that adding frames
     decodes only those. A frame is read only if it was touched since the last check.
     """
-    ids = rows["id"]
-    frames = rows.filter(_SHAPE_THE_MAP).assign(path=paths, stamp=list(map(stamp, paths)))
+    frames, hash_of = frames.filter([*_SHAPE_THE_MAP, "path", "image"]), cache(hash_of)
+    files = list(map(files_of, frames.to_dict("records")))
+    frames["stamp"] = [" ".join(map(stamp, each)) for each in files]
     record = (staging.memory or staging.folder) / f"{split}-frames.parquet"
     remembered = record.exists() and not is_damaged(record)
     before = pd.read_parquet(record) if remembered else frames[:0].assign(hash="", shard=0)
@@ -35,10 +33,11 @@ def shard_frames(
         zip((before["path"] + before["stamp"]).tolist(), before["hash"].tolist(), strict=True)
     )
     frames["hash"] = [
-        known.get(path + mark) or _check_and_hash(path, table, position)
-        for position, (path, mark) in enumerate(zip(paths, frames["stamp"].tolist(), strict=True))
+        known.get(each[0] + mark) or " ".join(map(hash_of, each))
+        for each, mark in zip(files, frames["stamp"].tolist(), strict=True)
     ]
-    shard = before.set_index("id")["shard"].reindex(ids, fill_value=-1).to_numpy(int, copy=True)
+    shard = before.set_index("id")["shard"].reindex(frames["id"], fill_value=-1)
+    shard = shard.to_numpy(int, copy=True)
     if new := np.count_nonzero(shard < 0):
         count = math.ceil(new / (staging.shard_rows or SHARD_FRAMES))
         shard[shard < 0] = shard.max() + 1 + np.arange(new) * count // new
@@ -60,13 +59,3 @@ def shard_frames(
 
 def _content(frames: pd.DataFrame) -> str:
     return digest(frames.filter([*_SHAPE_THE_MAP, "hash"]).to_dict("list"))
-
-
-def _check_and_hash(path: str, table: Table, position: int) -> str:
-    try:
-        data = Path(path).read_bytes()
-        check_frame(data)
-    except (InputError, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise table.error(position, f"{path}: {cause}") from error
-    return xxhash.xxh3_128_hexdigest(data)

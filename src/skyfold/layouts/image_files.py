@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 import pandas as pd
@@ -9,6 +10,8 @@ import pandas as pd
 from skyfold.tables import Table
 
 IMAGE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif")
+
+_RAMMB_NAME = r"(?P<storm>[^_/\\]+)_(?:[^/\\]*_)?(?P<time>\d{12})(?:\.\w+)?$"
 
 
 def index_images(folder: Path) -> dict[str, list[str]]:
@@ -39,6 +42,15 @@ def locate_images(
             raise table.error(position, f"'{name}' could be {' or '.join(found)}, which differ")
         paths.append(found[0])
     return paths
+
+
+def storms_and_times(names: Iterable[str]) -> pd.DataFrame:
+    """What names such as `2024al02_4kmirimg_202407021900.jpg` give; gaps for any others."""
+    ids = pd.Series(names, dtype="str")
+    parts = ids.str.lower().str.extract(_RAMMB_NAME)
+    when = pd.to_datetime(parts["time"], format="%Y%m%d%H%M", errors="coerce")
+    seconds = (when - pd.Timestamp(0)).dt.total_seconds()
+    return pd.DataFrame({"id": ids, "storm": parts["storm"], "time": seconds})
 
 
 def _stem(name: str) -> str:

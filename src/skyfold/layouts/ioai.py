@@ -8,11 +8,10 @@ from typing import ClassVar
 
 import pandas as pd
 
+from skyfold.layouts.image_files import storms_and_times
 from skyfold.layouts.listed_frames import ListedFrames
 from skyfold.layouts.staging import unique_ids
 from skyfold.tables import Table
-
-_NAME = r"(?P<storm>[^_/\\]+)_(?:[^/\\]*_)?(?P<time>\d{12})(?:\.\w+)?$"
 
 
 class Ioai(ListedFrames):
@@ -24,7 +23,7 @@ class Ioai(ListedFrames):
     colour, timing = True, "single_frames"
 
     def rows(self, table: Table) -> pd.DataFrame:
-        rows = _named(unique_ids(table, "Filename"))
+        rows = storms_and_times(unique_ids(table, "Filename"))
         if (untimed := rows["time"].isna()).any():
             at, example = int(untimed.argmax()), "2024al02_4kmirimg_202407021900.jpg"
             cause = f"'{rows['id'][at]}' does not give a storm and a time, as {example} does"
@@ -32,11 +31,4 @@ class Ioai(ListedFrames):
         return rows
 
     def identify(self, files: list[Path]) -> pd.DataFrame:
-        return _named(pd.Series([path.name for path in files], dtype="str"))
-
-
-def _named(names: pd.Series) -> pd.DataFrame:
-    parts = names.str.lower().str.extract(_NAME)
-    when = pd.to_datetime(parts["time"], format="%Y%m%d%H%M", errors="coerce")
-    seconds = (when - pd.Timestamp(0)).dt.total_seconds()
-    return pd.DataFrame({"id": names, "storm": parts["storm"], "time": seconds})
+        return storms_and_times([path.name for path in files])

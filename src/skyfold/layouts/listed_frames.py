@@ -2,20 +2,30 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+import xxhash
 
 from skyfold.config.description import Description
 from skyfold.cyclone.coldness import reference_palette
+from skyfold.cyclone.frames import check_frame
+from skyfold.cyclone.tracks import read_storm_tracks
 from skyfold.demo.storms import write_probe
 from skyfold.errors import InputError
 from skyfold.layouts.base import Part, Request
 from skyfold.layouts.frame_shards import shard_frames
-from skyfold.layouts.image_files import IMAGE_ENDINGS, index_images, locate_images
+from skyfold.layouts.image_files import (
+    IMAGE_ENDINGS,
+    index_images,
+    locate_images,
+    storms_and_times,
+)
 from skyfold.layouts.new_frames import measure_frames
+from skyfold.layouts.sightings import on_tracks, satellite_files, sightings
 from skyfold.layouts.staging import (
     Dataset,
     SplitData,
@@ -28,6 +38,7 @@ from skyfold.layouts.storms import GRID, StormLayout
 from skyfold.tables import Table, read_table
 
 STRONGEST_WIND = 300
+ALONE = "alone "
 
 
 class ListedFrames(StormLayout):
@@ -41,6 +52,8 @@ class ListedFrames(StormLayout):
     colour: ClassVar[bool]
     timing: ClassVar[str]
     """The trait that says whether features may use the times."""
+    always_located: ClassVar[bool] = False
+    """Whether predictions say where and when each frame is, even without a track."""
 
     @abstractmethod
     def rows(self, table: Table) -> pd.DataFrame:
@@ -67,7 +80,8 @@ class ListedFrames(StormLayout):
                 table = staging.read(path, self.required)
                 rows = self.rows(table)
                 paths = locate_images(table, rows["id"], images, data)
-                shards, content = shard_frames(split, table, rows, paths, staging)
+                check = partial(_check_and_hash, table, paths)
+                shards, content = shard_frames(split, rows.assign(path=paths), check, staging)
                 winds = self._winds(split, table, staging)
                 splits[split] = SplitData(path, rows, shards, winds, content)
                 if self.colour and split == "train":
@@ -82,12 +96,27 @@ class ListedFrames(StormLayout):
         """With a table among the inputs its rows are the frames, and folders hold their images."""
         folders = [path for path in paths if path.is_dir()]
         files = [path for path in paths if path.suffix.lower() in IMAGE_ENDINGS and path.is_file()]
-        if tables := [path for path in paths if path not in folders and path not in files]:
-            listed = [self._listed(table, folders, files) for table in tables]
-            frames = pd.concat(listed, ignore_index=True).assign(untimed=False)
+        others = [path for path in paths if path not in folders and path not in files]
+        scans = satellite_files(others)
+        if tables := [path for path in others if path not in scans]:
+            parts = [self._listed(table, folders, files) for table in tables]
         else:
-            frames = self._unlisted(folders, files)
-        return measure_frames(frames, request)
+            scans += [path for path in satellite_files(folders) if path not in scans]
+            parts = self._unlisted(folders, files, may_be_empty=bool(scans))
+        tracks = read_storm_tracks(request.track) if request.track else None
+        parts = [part.assign(name=part["id"], problem="", image="") for part in parts]
+        if tracks:
+            parts = [on_tracks(part, tracks) for part in parts]
+        if scans:
+            _check_grid(request, scans[0])
+            parts.append(
+                sightings([*map(Path.absolute, scans)], tracks).assign(untimed=False, dated=True)
+            )
+        frames = pd.concat(parts, ignore_index=True)
+        if request.track and not frames["dated"].any():
+            raise InputError(f"{request.track}: cannot be used, as these frames have no dates")
+        located = self.always_located or bool(scans or tracks)
+        return measure_frames(frames if located else frames.drop(columns="name"), request)
 
     def _listed(self, path: Path, folders: list[Path], files: list[Path]) -> pd.DataFrame:
         table = read_table(path, self.required)
@@ -99,21 +128,27 @@ class ListedFrames(StormLayout):
         images |= {file.stem.lower(): [str(file)] for file in files}
         if not images:
             raise InputError(f"{path}: give the images' folder too, as in predict(table, 'images')")
-        return rows.assign(path=locate_images(table, rows["id"], images, places[0]))
+        paths = locate_images(table, rows["id"], images, places[0])
+        return rows.assign(path=paths, untimed=False, dated=self.colour)
 
-    def _unlisted(self, folders: list[Path], files: list[Path]) -> pd.DataFrame:
+    def _unlisted(
+        self, folders: list[Path], files: list[Path], may_be_empty: bool
+    ) -> list[pd.DataFrame]:
         for folder in folders:
-            if not (found := sorted(p for paths in index_images(folder).values() for p in paths)):
-                raise InputError(f"{folder}: holds no JPEG, PNG or GIF image")
+            found = sorted(path for paths in index_images(folder).values() for path in paths)
+            if not found and not may_be_empty:
+                raise InputError(f"{folder}: holds no JPEG, PNG or GIF image, or satellite file")
             files = [*files, *map(Path, found)]
-        frames = self.identify(files)
-        untimed = frames["time"].isna()
-        return frames.assign(
-            path=list(map(str, files)),
-            storm=frames["storm"].astype("str").mask(untimed, "alone " + frames["id"]),
-            time=frames["time"].fillna(0),
-            untimed=untimed,
-        )
+        if not files:
+            return []
+        frames, named = self.identify(files), storms_and_times([path.name for path in files])
+        dated = named["time"].notna() & (self.colour | frames["time"].isna())
+        storms = frames["storm"].astype("str").mask(dated, named["storm"])
+        times = frames["time"].mask(dated, named["time"])
+        untimed = times.isna()
+        frames["storm"] = storms.mask(untimed, ALONE + frames["id"])
+        paths = list(map(str, files))
+        return [frames.assign(path=paths, time=times.fillna(0), untimed=untimed, dated=dated)]
 
     def _winds(self, split: str, listing: Table, staging: Staging) -> pd.DataFrame | None:
         training, table, id_column = split == "train", listing, self.required[0]
@@ -134,3 +169,20 @@ class ListedFrames(StormLayout):
             listing.refuse(unlabelled, lambda at: f"'{ids[at]}' has no label in {table.path}")
             table.refuse(unlisted, lambda at: f"'{labelled[at]}' is not in {listing.path}")
         return pd.DataFrame({"label": np.asarray(pd.Series(winds, labelled).reindex(ids))})
+
+
+def _check_and_hash(table: Table, paths: list[str], path: str) -> str:
+    try:
+        data = Path(path).read_bytes()
+        check_frame(data)
+    except (InputError, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise table.error(paths.index(path), f"{path}: {cause}") from error
+    return xxhash.xxh3_128_hexdigest(data)
+
+
+def _check_grid(request: Request, file: Path) -> None:
+    grid = request.description.grid
+    if request.sets("coldness") or not (grid and grid["side"]):
+        cause = "this model measures the pixels of its own kind of frame, not temperatures"
+        raise InputError(f"{file}: {cause}; train one with the recipe `default`, or use `cyclone`")

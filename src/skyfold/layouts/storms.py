@@ -27,22 +27,39 @@ class StormLayout(Layout):
     def details(self, predicted: Array) -> dict[str, Array]:
         return {"category": category(predicted[:, 0])}
 
+    def arranged(self, predictions: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        """Located frames come in time order, with their storms and places."""
+        if "name" not in rows:
+            return predictions
+        where = rows.reindex(columns=["name", "storm", "time", "lat", "lon"]).round(3)
+        where["storm"] = rows["storm"].mask(rows["untimed"], "")
+        where["time"] = pd.to_datetime(
+            rows["time"].where(rows["dated"]).round(), unit="s", utc=True
+        )
+        kept = predictions.iloc[:, 2:]
+        where["wind_speed"] = predictions.iloc[:, :2].select_dtypes("number").iloc[:, 0]
+        table = where.rename(columns={"name": "image_id"}).join(kept)
+        order = rows.assign(undated=rows["storm"].mask(rows["dated"], ""))
+        return table.loc[order.sort_values(["undated", "time", "id"]).index].reset_index(drop=True)
+
     def route(self, gate: Array, experts: Array) -> Array:
         """The mean of the gate's one column and that of the category that it names."""
         chosen = category(gate) == np.array(list(LOWER_BOUNDS))
         return np.asarray((gate + (experts * chosen).sum(axis=-1, keepdims=True)) / 2)
 
-    def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame) -> Iterator[str]:
+    def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame | None) -> Iterator[str]:
         if untimed := rows["untimed"].sum():
             yield (
                 f"{untimed} frame(s) are in no table with a storm and a time, so each was "
                 "estimated alone, which is less accurate."
             )
+        if training is None:
+            return
         if shared := sorted(set(rows["storm"].unique()) & set(training["storm"].unique())):
             yield (
                 f"Frames continue the training storm(s) {some(shared)}. A new storm needs a new id."
             )
-        if len(rows) > 1:
+        if len(rows) > 1 and not rows["dated"].any():
             step, usual = typical_step(rows), typical_step(training)
             if step > _UNUSUAL_FACTOR * usual or usual > _UNUSUAL_FACTOR * step:
                 yield (

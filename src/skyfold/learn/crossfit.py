@@ -33,7 +33,8 @@ def cross_fit(
             "lone": apply_ensemble(ensemble, held_out.lone[members][:, at]),
         }
         if not held_out.classify:
-            young, never = context.take(at).is_young(ensemble["youth"]), np.zeros(at.sum(), bool)
+            young = context.take(at).is_young(ensemble["youth"], part["ensemble"])
+            never = np.zeros(at.sum(), bool)
             part["bounds"] = bounds(ensemble["interval"], part["ensemble"][:, 0], young)
             part["lone_bounds"] = bounds(ensemble["lone_interval"], part["lone"][:, 0], never)
         parts.append(part)
@@ -69,6 +70,6 @@ def _fit_ensemble(
             ensemble["youth"] = fit_youth(young, estimates, y, youth)
             estimates = corrected(ensemble["youth"], estimates, youth)
         lone = apply_ensemble(ensemble, held_out.lone[members][:, side])
-        ensemble["interval"] = fit_interval(estimates, y, rows.is_young(young))
+        ensemble["interval"] = fit_interval(estimates, y, rows.is_young(young, estimates[:, None]))
         ensemble["lone_interval"] = fit_interval(lone[:, 0], y, np.zeros(len(y), bool))
     return ensemble

@@ -33,7 +33,8 @@ def bounds(interval: State, predicted: Array, young: Array) -> Array:
 def _reaches(predicted: Array, size: Array) -> State:
     order = np.argsort(size, kind="stable")[:: 1 + len(size) // _MOST_ROWS]
     predicted, size = predicted[order], size[order]
-    knots, reaches = np.unique(np.linspace(*np.quantile(predicted, [0.001, 0.999]), _KNOTS)), []
+    low, high = np.quantile(predicted, [0.001, 0.999])
+    knots, reaches = np.unique(np.linspace(low, high, _KNOTS)), []
     for knot in knots:
         distance = np.abs(predicted - knot)
         enough = np.quantile(distance, min(1.0, _FEWEST_ROWS / len(size)))

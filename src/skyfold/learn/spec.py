@@ -50,6 +50,7 @@ class ModelSpec(Settings):
     positive: bool = False
     gamma: PositiveFloat = 1.0
     landmarks: PositiveInt = 1000
+    pool: PositiveInt = 1
     scale: Literal["standard", "quantile"] = "standard"
     value: float | None = None
 

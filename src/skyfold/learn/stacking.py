@@ -36,11 +36,12 @@ class RowContext:
         """How far each row counts as the start of its series."""
         return youth_of(settings, predicted[:, 0], self.rows, self.series)
 
-    def is_young(self, settings: State | None) -> Array:
+    def is_young(self, settings: State | None, predicted: Array) -> Array:
         """Which rows are in the first half of youth, where errors have another size."""
         if not settings or "age" not in self.rows:
             return np.zeros(len(self.rows), bool)
-        return np.asarray(self.rows["age"].between(0, settings["hours"] * 3600 / 2))
+        early = self.rows["age"].to_numpy() <= settings["hours"] * 3600 / 2
+        return np.asarray(early & (self.youth(settings, predicted) > 0))
 
     def pooled(self, predicted: Array) -> Array:
         return self.consensus(predicted, self.rows) if self.consensus else predicted
@@ -96,7 +97,7 @@ def apply_ensemble(ensemble: State, predicted: Array, context: RowContext | None
 
 def ensemble_bounds(ensemble: State, predicted: Array, alone: Array, context: RowContext) -> Array:
     """Rows without history or neighbours get the wider interval that such rows need."""
-    young = context.is_young(ensemble.get("youth"))
+    young = context.is_young(ensemble.get("youth"), predicted)
     usual = bounds(ensemble["interval"], predicted[:, 0], young)
     lone = bounds(ensemble["lone_interval"], predicted[:, 0], np.zeros(len(alone), bool))
     return np.where((alone & ~young)[:, None], lone, usual)

@@ -27,7 +27,8 @@ def youth_of(settings: State, predicted: Array, rows: pd.DataFrame, series: str 
         return np.zeros(len(predicted))
     ordered = rows[[series, "time"]].assign(value=predicted).sort_values("time", kind="stable")
     highest = ordered.groupby(series)["value"].cummax().reindex(rows.index).to_numpy()
-    left = (1 - rows["age"].to_numpy(float) / 3600 / settings["hours"]).clip(0, 1)
+    ages = rows["age"].where(rows["age"] >= 0).to_numpy(float)
+    left = (1 - ages / 3600 / settings["hours"]).clip(0, 1)
     return np.asarray(np.nan_to_num(left**2) * np.interp(highest, settings["overruled"], [1, 0]))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -44,6 +45,7 @@ class Measurer:
         knmi: WeatherFiles = (),
         open_meteo: WeatherFiles = (),
         progress: bool = False,
+        track: str | PathLike[str] | None = None,
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The features, with `attrs["notes"]`, and where and when each row is.
 
@@ -51,12 +53,16 @@ class Measurer:
         """
         info = self.info
         notes = ["The model was trained on simulated data."] * info.description.simulated
-        parts = self.layout.measure(paths, self._request)
+        if track and not info.description.grid:
+            raise InputError(f"{track}: a track is for a model of storms, and this is none")
+        parts = self.layout.measure(
+            paths, replace(self._request, track=Path(track) if track else None)
+        )
         rows, sets = _concatenated(_with_progress(parts) if progress else parts)
         if (repeated := rows["id"].duplicated()).any():
             raise InputError(f"the id '{rows['id'][repeated.argmax()]}' is in the input twice")
-        if self._history:
-            notes += self.layout.notes_on_history(rows, self._history[1])
+        if any(FEATURE_SETS[name].looks_back for name in info.context):
+            notes += self.layout.notes_on_history(rows, self._history and self._history[1])
         every_row, rows = rows, without_problems(rows)
         notes += problem_notes(every_row, self.layout.noun)
         weather = self._weather(knmi, open_meteo, rows, notes)

@@ -12,10 +12,11 @@ from skyfold.model.fitted import FittedModel, naming_damage
 from skyfold.model.folder import PROBE
 from skyfold.model.new_rows import Input, Measurer, WeatherFiles, as_files
 from skyfold.model.probe import check_probe
+from skyfold.paths import SHIPPED
 
 
 class Model(FittedModel):
-    """`Model("results/storms/model").predict("frame.jpg")`.
+    """`Model("results/storms/model").predict("frame.jpg")`, or the shipped `Model("cyclone")`.
 
     It runs no code but Skyfold's and that of the `plugins` that you name.
     """
@@ -25,7 +26,8 @@ class Model(FittedModel):
     ) -> None:
         for plugin in plugins:
             load_plugin(Path(plugin))
-        self.folder = Path(folder)
+        is_shipped = str(folder) in SHIPPED and not Path(folder).is_dir()
+        self.folder = SHIPPED[str(folder)] if is_shipped else Path(folder)
         super().__init__(self.folder)
         self._measurer = Measurer(self.folder.absolute(), self.info)
         if (self.folder / PROBE).exists():
@@ -38,14 +40,16 @@ class Model(FittedModel):
         knmi: WeatherFiles = (),
         open_meteo: WeatherFiles = (),
         progress: bool = False,
+        track: str | PathLike[str] | None = None,
     ) -> pd.DataFrame:
         """One row per frame, track or row. `attrs["notes"]` says what else is worth knowing.
 
-        History and neighbours come from the rows given in one call.
+        History and neighbours come from the rows given in one call. `track` is a file that says
+        where storms are.
         """
         with as_files(inputs) as paths:
-            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress)
-        predictions = self.predict_features(table, rows)
+            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
+        predictions = self.layout.arranged(self.predict_features(table, rows), rows)
         predictions.attrs["notes"] = table.attrs["notes"]
         return predictions
 
@@ -55,8 +59,9 @@ class Model(FittedModel):
         knmi: WeatherFiles = (),
         open_meteo: WeatherFiles = (),
         progress: bool = False,
+        track: str | PathLike[str] | None = None,
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The feature table of the rows that can be judged, and where and when they are."""
         with as_files(inputs) as paths:
-            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress)
+            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
         return table, without_problems(rows)

@@ -1,9 +1,8 @@
-"""A frame, its coldness map and its centre, as images to embed."""
+"""A frame, its temperatures and its centre, as images to embed."""
 
 from base64 import b64encode
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -25,19 +24,19 @@ class Pictures:
     """Each image is a data URI."""
 
     frame: str
-    coldness: str
+    temperatures: str
     centre: str
     eye_km: float
     """The eye's diameter; 0 where none was found."""
 
 
-def frame_pictures(path: Path, kelvin: Array | None) -> Pictures:
-    """The frame as it came, its map on the grid, and its centre."""
+def frame_pictures(path: str | None, kelvin: Array | None) -> Pictures:
+    """The frame as it came (a satellite file in grey), its map on the grid, and its centre."""
     kelvin = np.zeros((SIDE, SIDE), np.uint8) if kelvin is None else kelvin
     levels = cv2.convertScaleAbs(np.nan_to_num(SEA_KELVIN - to_kelvin(kelvin)), alpha=255 / 115)
     centre = locate(kelvin)
     return Pictures(
-        embedded(decode(path).convert("RGB")),
+        embedded((decode(path) if path else Image.fromarray(levels)).convert("RGB")),
         embedded(Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA)[..., ::-1])),
         embedded(_close_up(kelvin, centre)),
         2 * centre.eye_radius * KM_PER_PIXEL,

@@ -1,13 +1,12 @@
 """The report's sections on storms."""
 
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
 from skyfold.config.feature_sets import MAPS
-from skyfold.cyclone.map_files import MapReader
+from skyfold.cyclone.map_files import MapReader, hashes_of
 from skyfold.cyclone.scale import LOWER_BOUNDS
 from skyfold.files import read_json, unchanged
 from skyfold.learn.member import Member
@@ -29,8 +28,8 @@ def storm_sections(run: Run) -> Sections:
     # The few frames on show are decoded again, since maps may not have been kept.
     def pictures(name: str) -> Pictures:
         frame = images[name]
-        with unchanged({frame["path"]: frame["hash"]}):
-            return frame_pictures(Path(frame["path"]), read(frame)[0])
+        with unchanged(hashes_of([frame])):
+            return frame_pictures(None if frame.get("image") else frame["path"], read(frame)[0])
 
     sides = {"Held-out": frames}
     if run.test is not None:

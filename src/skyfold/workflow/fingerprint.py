@@ -14,15 +14,19 @@ LIBRARIES = {
     "PIL": ["pillow"],
     "catboost": ["catboost"],
     "cv2": ["opencv-python-headless", "opencv-python", "opencv"],
+    "h5py": ["h5py"],
     "imblearn": ["imbalanced-learn", "scikit-learn", "scipy"],
     "lightgbm": ["lightgbm"],
+    "netCDF4": ["netCDF4", "cftime"],
     "numpy": ["numpy"],
     "pandas": ["pandas", "numpy"],
     "pyarrow": ["pyarrow"],
+    "satpy": ["satpy", "pyresample", "pyproj", "pyorbital"],
     "scipy": ["scipy"],
     "shapely": ["shapely"],
     "sklearn": ["scikit-learn", "scipy"],
     "torch": ["torch"],
+    "xarray": ["xarray"],
     "xgboost": ["xgboost-cpu", "xgboost"],
 }
 """The distributions whose versions can change a number, by the name that is imported."""
@@ -42,7 +46,7 @@ def fingerprint(script: str, *called: str) -> dict[str, str]:
     Snakemake itself would not notice an edit to an imported module.
     """
     found = {f"function {name}": "used" for name in called if ":" in name}
-    waiting = [f"scripts.{script}", *(name.partition(":")[0] for name in called)]
+    waiting = [f"scripts.{script}", *(each for name in called for each in _modules(name))]
     seen = set(_REGISTRIES)
     while waiting:
         name = _defining_module(waiting.pop())
@@ -85,6 +89,14 @@ def hash_and_imports(path: Path) -> tuple[str, list[str]]:
             module = "." * node.level + (f"{node.module}." if node.module else "")
             imports += [module + alias.name for alias in node.names]
     return digest(ast.dump(tree)), imports
+
+
+def _modules(called: str) -> list[str]:
+    """The module of `module:name`, or all those of `package.*`."""
+    if not called.endswith(".*"):
+        return [called.partition(":")[0]]
+    files = PACKAGE.parent.joinpath(*called.split(".")[:-1]).glob("[!_.]*.py")
+    return [called.replace("*", file.stem) for file in files]
 
 
 def _absolute(imported: str, module: str, path: Path) -> str:

@@ -85,6 +85,10 @@ class Tasks:
             "shard_rows": self.config.shard_rows,
         }
 
+    def readers(self, name: str) -> tuple[str, ...]:
+        """The further code that reads a task's files."""
+        return LAYOUTS[self.config.tasks[name].layout].readers
+
     def raw_data(self, name: str) -> dict[str, str | list[str]]:
         """The user's files and folders, which other rules may make."""
         task, paths, tables = self.config.tasks[name], self._raw_paths(name), []

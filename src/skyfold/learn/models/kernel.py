@@ -17,6 +17,8 @@ class Kernel(Linear):
         from scipy.linalg import cholesky, solve_triangular
 
         landmarks = x[np.random.default_rng(seed).permutation(len(x))[: self.spec.landmarks]]
+        if self.spec.pool > 1:
+            landmarks = self._pooled(landmarks, x)
         gram = self._similarity(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
         root = cholesky(gram, lower=True)
         similarity = self._similarity(x, landmarks).T
@@ -32,7 +34,13 @@ class Kernel(Linear):
     def predict(self, x: Array) -> Array:
         return super().predict(self._similarity(x, self.arrays["landmarks"]))
 
+    def _pooled(self, landmarks: Array, x: Array) -> Array:
+        """Means of nearby rows in 16 bits, for a small model that holds no training row."""
+        nearest = self._similarity(landmarks, x).argsort(axis=1)[:, -self.spec.pool :]
+        return np.asarray(x[np.unique(np.sort(nearest), axis=0)].mean(axis=1), np.float16)
+
     def _similarity(self, x: Array, landmarks: Array) -> Array:
+        x, landmarks = x.astype(float, copy=False), landmarks.astype(float, copy=False)
         closeness: Array = x @ (2 * landmarks.T)
         closeness -= np.einsum("ij,ij->i", x, x)[:, None]
         closeness -= np.einsum("ij,ij->i", landmarks, landmarks)

@@ -1,0 +1,119 @@
+"""`skyfold predict cyclone` on real satellite files."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from projects import ROOT, Project
+
+import skyfold
+from skyfold.cyclone.tracks import read_storm_tracks
+from skyfold.errors import InputError
+from skyfold.paths import SHIPPED
+
+MICHAEL = "OR_ABI-L1b-RadM1-M3C13_G16_s20182822019282_e20182822019350_c20182822019384.nc"
+HEADER = [
+    "image_id",
+    "storm",
+    "time",
+    "lat",
+    "lon",
+    "wind_speed",
+    "lower",
+    "upper",
+    "category",
+    "problem",
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return skyfold.Model("cyclone")
+
+
+@pytest.fixture(scope="module")
+def hurdat(real_data):
+    return real_data / "best-track" / "hurdat2_nasa_storms_and_patricia.txt"
+
+
+def test_it_is_small_matches_the_code_and_holds_no_training_rows(model):
+    files = [path for path in SHIPPED["cyclone"].rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) <= 3e6
+    assert (model.folder / "probe").is_dir() and not (model.folder / "earlier.parquet").exists()
+    recipe = yaml.safe_load((ROOT / "config/recipes/default/storms.yaml").read_text())
+    assert recipe["youth"].items() <= model.info.ensemble["youth"].items()
+    for name, settings in recipe["models"].items():
+        if settings.get("blend", True):
+            spec = model.members[name][0].spec
+            assert settings.items() <= spec.model_dump().items()
+            assert spec.kind != "kernel" or spec.pool > 1
+
+
+def test_the_manuals_commands(real_data, tmp_path):
+    (tmp_path / "hursat").symlink_to(real_data / "hursat")
+    (tmp_path / "goes").mkdir()
+    shutil.copy(real_data / "geostationary" / MICHAEL, tmp_path / "goes")
+    shutil.copy(real_data / "best-track" / "bal142018.dat", tmp_path)
+    for line in (ROOT / "docs" / "satellite.md").read_text().splitlines():
+        if line.startswith("skyfold "):
+            said = Project(tmp_path).call(*line.split()).stdout
+    assert "RMSE" in said
+    winds, michael = (pd.read_csv(tmp_path / name) for name in ("winds.csv", "michael.csv"))
+    assert list(winds)[:10] == HEADER and winds["time"].is_monotonic_increasing
+    assert winds["lat"][0] < 0 and winds["wind_speed"].notna().all()
+    assert michael["storm"][0] == "AL142018" and abs(michael["wind_speed"][0] - 104) < 15
+
+
+def test_patricia_beats_adt_and_two_satellites_agree(model, real_data, hurdat):
+    found = model.predict(real_data / "hursat" / "patricia", track=hurdat)
+    by_time = found.groupby("time")["wind_speed"]
+    track = next(each for each in read_storm_tracks(hurdat) if each.is_called("patricia"))
+    truth = track.interpolated([time.timestamp() for time in by_time.mean().index])
+    assert np.sqrt(np.mean((by_time.mean() - truth) ** 2)) < 29.6
+    assert np.sqrt((by_time.diff() ** 2).mean()) < 6
+
+
+def test_later_images_and_the_tracks_winds_change_nothing(model, real_data, tmp_path):
+    files = sorted((real_data / "digital-typhoon" / "200717").iterdir())[:12]
+    track = real_data / "digital-typhoon" / "track.csv"
+    pd.read_csv(track).assign(wind=150).to_csv(tmp_path / "track.csv", index=False)
+    fewer = model.predict(*files[5::-1], track=tmp_path / "track.csv")
+    pd.testing.assert_frame_equal(fewer, model.predict(*files, track=track)[:6])
+
+
+def test_each_storm_in_an_image_gets_a_row(model, real_data, tmp_path):
+    (tmp_path / "track.csv").write_text(
+        "storm,time,lat,lon\n"
+        "here,2018-10-09 18:00,25.8,-86.4\n"
+        "beside,2018-10-09 18:00,26.5,-86.0\n"
+        "far,2018-10-09 18:00,15,140\n"
+    )
+    found = model.predict(real_data / "geostationary" / MICHAEL, track=tmp_path / "track.csv")
+    assert sorted(found["storm"]) == ["beside", "here"] and found["image_id"].nunique() == 1
+
+
+def test_what_cannot_be_estimated_has_its_cause(model, real_data):
+    folder = real_data / "geostationary"
+    files = [*folder.glob("*C01*"), *folder.glob("*_s2019*")]
+    found = model.predict(*files, track=real_data / "best-track" / "bal142018.dat")
+    assert list(found["problem"]) == ["no infrared window band", "no storm of the track is in it"]
+    assert found["wind_speed"].isna().all()
+    with pytest.raises(InputError, match="--track"):
+        model.predict(folder / MICHAEL)
+
+
+def test_colour_and_grey_frames(model, real_data, hurdat):
+    found = model.predict(real_data / "rammb", real_data / "nasa/test/ipa_100.jpg", track=hurdat)
+    patricia, jerry, grey = found.to_dict("records")
+    assert patricia["storm"] == "EP202015" and patricia["lat"] == pytest.approx(15.8, abs=0.2)
+    assert patricia["wind_speed"] > 115 and 35 < jerry["wind_speed"] < 70
+    assert grey["storm"] == "ipa" and pd.isna(grey["time"]) and grey["wind_speed"] > 0
+
+
+def test_a_folder_of_that_name_comes_first(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cyclone").mkdir()
+    with pytest.raises(InputError, match="not a saved model"):
+        skyfold.Model("cyclone")
