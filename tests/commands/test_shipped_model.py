@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 from projects import ROOT, Project
 
 import skyfold
@@ -98,7 +99,10 @@ def test_what_cannot_be_estimated_has_its_cause(model, real_data):
     folder = real_data / "geostationary"
     files = [*folder.glob("*C01*"), *folder.glob("*_s2019*")]
     found = model.predict(*files, track=real_data / "best-track" / "bal142018.dat")
-    assert list(found["problem"]) == ["no infrared window band", "no storm of the track is in it"]
+    assert list(found["problem"]) == [
+        "no infrared window band",
+        "the track has no storm at this time",
+    ]
     assert found["wind_speed"].isna().all()
     with pytest.raises(InputError, match="--track"):
         model.predict(folder / MICHAEL)
@@ -117,3 +121,39 @@ def test_a_folder_of_that_name_comes_first(tmp_path, monkeypatch):
     (tmp_path / "cyclone").mkdir()
     with pytest.raises(InputError, match="not a saved model"):
         skyfold.Model("cyclone")
+
+
+def test_a_short_track_neither_splits_a_storm_nor_makes_it_young(model, real_data, tmp_path):
+    files = sorted((real_data / "hursat" / "patricia").iterdir())[12:20]
+    (track := tmp_path / "live.csv").write_text(
+        "storm,time,lat,lon\nPat,2015-10-21 18:00,13.1,-98.7\nPat,2015-10-22 00:00,13.4,-100.1\n"
+    )
+    found = model.predict(*files, track=track)
+    assert set(found["storm"]) == {"Pat"} and "taken for Pat" in found.attrs["notes"][0]
+    assert list(found["wind_speed"]) == list(model.predict(*files)["wind_speed"])
+    with pytest.raises(InputError, match="give it with --track"):
+        model.predict(*files, track)
+
+
+def test_copies_count_once_and_a_bad_file_stops_no_other(model, real_data, tmp_path):
+    first, second = sorted((real_data / "hursat" / "patricia").iterdir())[:2]
+    for folder, file in {"a": first, "b": first, "c": second}.items():
+        (tmp_path / folder).mkdir()
+        shutil.copyfile(file, tmp_path / folder / "ir.nc")
+    (tmp_path / "cut.nc").write_bytes(first.read_bytes()[:9000])
+    (tmp_path / "packed.nc.gz").write_bytes(b"packed")
+    found = model.predict(tmp_path)
+    assert list(found["image_id"]) == ["ir", "ir", "cut", "packed"]
+    assert list(found["wind_speed"].notna()) == [True, True, False, False]
+    assert "damaged" in found["problem"][2] and "unpack" in found["problem"][3]
+
+
+def test_a_storm_that_fades_into_the_sea_does_not_strengthen(model, real_data, tmp_path):
+    means = []
+    for contrast in (1, 0.4):
+        for number in range(0, 60, 5):
+            grey = Image.open(real_data / "nasa" / "test" / f"ipa_{number:03}.jpg").convert("L")
+            faded = np.asarray(grey) * np.where(np.asarray(grey) < 250, contrast, 1)
+            Image.fromarray(faded.astype(np.uint8)).save(tmp_path / f"{number}.png")
+        means.append(model.predict(tmp_path)["wind_speed"].mean())
+    assert means[1] < means[0] + 2

@@ -26,7 +26,7 @@ def test_an_archive_is_labelled_from_its_tracks_and_grows_by_shards(real_data, t
     oof = pd.read_parquet(project.results / "folds.parquet")
     assert len(oof) == 47 and oof["storm_fold"].nunique() == 2
     assert oof["y"][oof["id"].str.contains("MTS")].max() == pytest.approx(50 / 0.88, abs=12)
-    assert oof["y"].max() == 185
+    assert oof["y"].max() == (180 + 185) / 2  # at 09 UTC, between two fixes
     model = skyfold.Model(project.results / "model")
     assert "eye_score_next4h" in model.features(patricia[0])[0]
     again = model.predict(tmp_path / "data/new", track=tmp_path / "tracks")

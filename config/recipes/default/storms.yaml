@@ -7,8 +7,8 @@ models:
     kind: lightgbm
     <<: &common
       trend: 1000
-      # The textures are those of the rings from 60 to 200 km.
-      trend_columns: [eye_power*, eye_score*, closed_ring_chill*, "*ring_texture_[168]*"]
+      # No texture is among them: a line through those would read fading cloud as a strong storm.
+      trend_columns: [eye_power*, eye_score*, closed_ring_chill*]
       lone_share: 0.15
       # Frames half an hour apart are near copies, so thinning many costs little and bounds memory.
       most_rows: 15000

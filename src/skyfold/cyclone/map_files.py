@@ -16,6 +16,7 @@ from skyfold.arrow_files import bytes_column, number_column, read_arrow
 from skyfold.cyclone import satellite
 from skyfold.cyclone.frames import Camera, UnjudgeableError
 from skyfold.cyclone.problems import problem_of
+from skyfold.errors import InputError
 
 _SCHEMA = pa.schema(
     {
@@ -43,14 +44,19 @@ class MapReader:
         if self.kind != "kelvin":
             return read(frame["path"], camera), ""
         lat, lon = (_known(frame.get(name)) for name in ("lat", "lon"))
+        image = _image_of(frame)
         try:
-            if image := _image_of(frame):
+            if image:
                 assert camera.side
                 found = satellite.read_map(image, lat, lon, camera.side)
             else:
                 found = read(frame["path"], camera, lat)
         except UnjudgeableError as error:
             return None, error.problem
+        except InputError as error:
+            if not image:
+                raise
+            return None, satellite.cause_of(error, image.files[0])
         return (None, problem) if (problem := problem_of(found)) else (found, "")
 
     @cached_property

@@ -24,7 +24,7 @@ _NEAR, _MIDDLE, _FAR = 4, 16, 64  # distances over which texture is compared
 _SPARSE, _TRANSECTS = 4, 10  # pixels between samples of temperature, and of texture
 
 _SEA_KELVIN = 298.0  # hotter land adds no contrast
-_LEAST_CONTRAST = 45.0  # kelvin between the surface and the coldest cloud
+_LEAST_CONTRAST = 15.0  # kelvin between the surface and the coldest cloud
 _COLDEST_SURFACE = 265.0
 _DEEP_KELVIN = 205.0
 _EDGE_KELVIN = 40.0  # within two pixels

@@ -13,7 +13,8 @@ import xxhash
 from skyfold.config.description import Description
 from skyfold.cyclone.coldness import reference_palette
 from skyfold.cyclone.frames import check_frame
-from skyfold.cyclone.tracks import read_storm_tracks
+from skyfold.cyclone.satellite import is_satellite_file
+from skyfold.cyclone.tracks import is_track, read_storm_tracks
 from skyfold.demo.storms import write_probe
 from skyfold.errors import InputError
 from skyfold.layouts.base import Part, Request
@@ -97,14 +98,13 @@ class ListedFrames(StormLayout):
         folders = [path for path in paths if path.is_dir()]
         files = [path for path in paths if path.suffix.lower() in IMAGE_ENDINGS and path.is_file()]
         others = [path for path in paths if path not in folders and path not in files]
-        scans = satellite_files(others)
-        if tables := [path for path in others if path not in scans]:
+        scans = satellite_files([*others, *folders])
+        if tables := [path for path in others if not is_satellite_file(path)]:
             parts = [self._listed(table, folders, files) for table in tables]
         else:
-            scans += [path for path in satellite_files(folders) if path not in scans]
             parts = self._unlisted(folders, files, may_be_empty=bool(scans))
         tracks = read_storm_tracks(request.track) if request.track else None
-        parts = [part.assign(name=part["id"], problem="", image="") for part in parts]
+        parts = [part.assign(name=part["id"], problem="", image="", note="") for part in parts]
         if tracks:
             parts = [on_tracks(part, tracks) for part in parts]
         if scans:
@@ -119,7 +119,12 @@ class ListedFrames(StormLayout):
         return measure_frames(frames if located else frames.drop(columns="name"), request)
 
     def _listed(self, path: Path, folders: list[Path], files: list[Path]) -> pd.DataFrame:
-        table = read_table(path, self.required)
+        try:
+            table = read_table(path, self.required)
+        except InputError:
+            if is_track(path):
+                raise InputError(f"{path}: is a track, so give it with --track") from None
+            raise
         rows, places = self.rows(table), folders or [path.parent]
         images: dict[str, list[str]] = {}
         for place in places:

@@ -17,7 +17,8 @@ from skyfold.layouts.nasa import Nasa
 from skyfold.layouts.sightings import satellite_files, sightings
 from skyfold.layouts.staging import Dataset, SplitData, Staging
 from skyfold.layouts.storms import GRID
-from skyfold.settings import some
+
+_MOST_NOTES = 5
 
 
 class Satellite(Nasa):
@@ -36,8 +37,8 @@ class Satellite(Nasa):
         ):
             staging.use(path)
         tracks, test = read_storm_tracks(track), _files(task["test"]) if task["test"] else []
-        held_back = set(map(Path.resolve, test))
-        train = [path for path in _files(task["data"]) if path.resolve() not in held_back]
+        held_back = {path.name for path in test}
+        train = [path for path in _files(task["data"]) if path.name not in held_back]
         for split, files in {"train": train, "test": test}.items():
             if files or split == "train":
                 folder = Path(task["data" if split == "train" else split])
@@ -81,7 +82,5 @@ def _usable(
     frames = frames[frames["problem"] == ""].reset_index(drop=True)
     if frames.empty:
         raise InputError(left_out[0] if causes else f"{folder}: holds only the test files")
-    if repeated := frames["id"][frames["id"].duplicated()].tolist():
-        raise InputError(f"{folder}: holds these images twice: {some(repeated)}")
-    notes += left_out if causes else []
+    notes += [*left_out * bool(causes), *filter(None, frames["note"].unique()[:_MOST_NOTES])]
     return frames

@@ -3,25 +3,44 @@
 import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skyfold.cyclone.satellite import Image, covers, is_satellite_file, list_images
-from skyfold.cyclone.satellite.image import degrees_east
+from skyfold.cyclone.grid import KM_PER_DEGREE
+from skyfold.cyclone.satellite import Image, cause_of, covers, is_satellite_file, list_images
 from skyfold.cyclone.tracks import StormTrack
+from skyfold.cyclone.tracks.track import Floats
 from skyfold.errors import InputError
+from skyfold.files import file_digest
 from skyfold.learn.splits import DAY_SECONDS
 
 NO_STORM = "no storm of the track is in it"
+NO_STORM_THEN = "the track has no storm at this time"
 
 _SERIAL = re.compile(r"(\d{7})[NS]\d{5}")
 """An IBTrACS serial number starts with the year and day of the storm's first fix."""
-_SAME_STORM_DEGREES = 3.0
+_SAME_STORM_KM = 150
+_COLUMNS = [
+    "id",
+    "name",
+    "storm",
+    "time",
+    "age",
+    "lat",
+    "lon",
+    "track",
+    "problem",
+    "note",
+    "image",
+    "path",
+]
 
 
 def satellite_files(paths: Iterable[Path]) -> list[Path]:
@@ -36,27 +55,24 @@ def satellite_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def sightings(files: list[Path], tracks: Sequence[StormTrack] | None) -> pd.DataFrame:
-    """A row for each storm in each image, and one with a `problem` for an image without any."""
+    """A row for each storm in each image, and one with a `problem` for an image without any.
+
+    `track` is the storm's place among the tracks, and `note` what its user should know.
+    """
     images = list_images(files)
-    times = np.array([image.time for image in images])
-    present: list[list[dict[str, Any]]] = [[] for _ in images]
-    for number, track in enumerate(tracks or ()):
-        if not track.spans(times, margin=DAY_SECONDS).any():
-            continue
-        lats, lons = track.readable_position(times)
-        for at in np.flatnonzero(np.isfinite(lats)):
-            seen = {"storm": track.storm, "lat": lats[at], "lon": lons[at], "track": number}
-            present[at].append(seen | {"age": times[at] - track.times[0]})
-    rows = pd.DataFrame(
-        [row for pair in zip(images, present, strict=True) for row in _rows(*pair, tracks)],
-        columns=["id", "name", "storm", "time", "age", "lat", "lon", "track", "problem", "image"],
-    ).astype(dict.fromkeys(("time", "age", "lat", "lon", "track"), float))
-    for _, part in rows.groupby("track"):
-        assert tracks
-        tracks[int(part["track"].iloc[0])].position(part["time"])  # raises any flaw of its entry
-    # Without a track, the hour of the first fix is unknown, but no frame comes before it.
-    rows["age"] -= rows.groupby("storm")["age"].transform("min").clip(upper=0)
-    return rows.assign(path=[json.loads(image)["files"][0] for image in rows["image"]])
+    found = [_row(image) for image in images if image.problem]
+    readable = [image for image in images if not image.problem]
+    found += _in_wide_views([image for image in readable if not image.storm], tracks)
+    by_storm = defaultdict(list)
+    for image in (image for image in readable if image.storm):
+        by_storm[image.storm].append(image)
+    found += (row for own in by_storm.values() for row in _centred(own, tracks))
+    rows = pd.DataFrame(found, columns=_COLUMNS)
+    rows = rows.astype(dict.fromkeys(("time", "age", "lat", "lon", "track"), float))
+    # Copies of a file count once, and other files of one name are told apart.
+    for at in rows.index[rows["id"].duplicated(keep=False)]:
+        rows.loc[at, "id"] = f"{rows['id'][at]} {file_digest(Path(rows['path'][at]))[:8]}"
+    return rows.drop_duplicates("id", ignore_index=True)
 
 
 def on_tracks(frames: pd.DataFrame, tracks: Sequence[StormTrack]) -> pd.DataFrame:
@@ -65,51 +81,89 @@ def on_tracks(frames: pd.DataFrame, tracks: Sequence[StormTrack]) -> pd.DataFram
     for storm, part in frames[frames["dated"]].groupby("storm"):
         if track := next((each for each in tracks if each.is_called(str(storm))), None):
             lats, lons = track.position(part["time"].to_numpy())
-            ages = (part["time"] - track.times[0]).where(np.isfinite(lats))
-            frames.loc[part.index, ["lat", "lon", "age"]] = np.c_[lats, lons, ages]
+            frames.loc[part.index, ["lat", "lon"]] = np.c_[lats, lons]
+            frames.loc[part.index, "age"] = part["time"] - track.times[0]
             frames.loc[part.index, "storm"] = track.storm
+        else:
+            frames.loc[part.index, "note"] = _untracked(str(storm))
     return frames
 
 
-def _rows(
-    image: Image, present: list[dict[str, Any]], tracks: Sequence[StormTrack] | None
-) -> Iterator[dict[str, Any]]:
+def _row(image: Image, **found: Any) -> dict[str, Any]:
     own = {"id": image.name, "name": image.name, "storm": image.storm or "", "time": image.time}
-    own |= {"problem": image.problem, "image": json.dumps(asdict(image))}
-    if image.problem:
-        yield own
-    elif image.storm:
-        yield own | _centred(image, present, tracks or ())
-    elif tracks is None:
+    own |= {"problem": image.problem, "note": "", "path": image.files[0]}
+    return own | {"image": json.dumps(asdict(image))} | found
+
+
+def _untracked(storm: str) -> str:
+    return f"The track has no storm {storm}, so only that storm's own files were used."
+
+
+def _in_wide_views(
+    images: list[Image], tracks: Sequence[StormTrack] | None
+) -> Iterator[dict[str, Any]]:
+    if images and tracks is None:
         cause = "is centred on no storm, so it needs a track that says where they are"
-        raise InputError(f"{image.files[0]}: {cause}; give one with --track")
-    else:
-        inside = covers(image, [(each["lat"], each["lon"]) for each in present]) if present else []
-        storms = [each for each, is_inside in zip(present, inside, strict=True) if is_inside]
-        for each in storms:
-            yield own | each | {"id": f"{image.name} {each['storm']}"}
-        if not storms:
-            yield own | {"problem": NO_STORM}
+        raise InputError(f"{images[0].files[0]}: {cause}; give one with --track")
+    times = np.array([image.time for image in images])
+    present: list[dict[int, tuple[float, float]]] = [{} for _ in images]
+    for number, lats, lons in _positions(tracks or (), times):
+        for at in np.flatnonzero(np.isfinite(lats)):
+            present[at][number] = lats[at], lons[at]
+    for image, places in zip(images, present, strict=True):
+        try:
+            inside = list(compress(places, covers(image, list(places.values()))))
+        except InputError as error:
+            yield _row(image, problem=cause_of(error, image.files[0]))
+            continue
+        if not inside:
+            yield _row(image, problem=NO_STORM if places else NO_STORM_THEN)
+        for number in inside:
+            assert tracks
+            track = tracks[number]
+            [lat], [lon] = track.position([image.time])
+            where = {"lat": lat, "lon": lon, "age": image.time - track.times[0], "track": number}
+            yield _row(image, id=f"{image.name} {track.storm}", storm=track.storm, **where)
 
 
-def _centred(
-    image: Image, present: list[dict[str, Any]], tracks: Sequence[StormTrack]
-) -> dict[str, Any]:
-    """The file's own centre stands. A track adds the storm's name and age."""
-    assert image.storm
-    centre = {} if image.lat is None else {"lat": image.lat, "lon": image.lon}
-    named = [each for each in present if tracks[each["track"]].is_called(image.storm)]
-    near = sorted(present, key=lambda each: _degrees_from(image, each))
-    for each in (*named, *(n for n in near if _degrees_from(image, n) < _SAME_STORM_DEGREES)):
-        return each | centre
-    if serial := _SERIAL.match(image.storm):
-        noon = pd.to_datetime(f"{serial[1]} 12", format="%Y%j %H").timestamp()
-        return centre | {"age": image.time - noon}
-    return centre
+def _centred(images: list[Image], tracks: Sequence[StormTrack] | None) -> Iterator[dict[str, Any]]:
+    """The images of one storm. Their own centres stand, and a track adds its name and age."""
+    storm, times = str(images[0].storm), np.array([image.time for image in images])
+    start, shared = np.nan, dict[str, Any](note=_untracked(storm) if tracks else "")
+    lats = lons = np.full(len(images), np.nan)
+    if serial := _SERIAL.match(storm):
+        start = min(pd.to_datetime(f"{serial[1]} 12", format="%Y%j %H").timestamp(), times.min())
+    if tracks and (number := _track_of(images, times, tracks)) is not None:
+        track = tracks[number]
+        lats, lons = track.position(times)
+        # The serial number knows better than a track that was cut.
+        start = start if start < track.times[0] - DAY_SECONDS else track.times[0]
+        note = f"The storm {storm} is taken for {track.storm}, whose track it follows."
+        shared = {
+            "storm": track.storm,
+            "track": number,
+            "note": note * (not track.is_called(storm)),
+        }
+    for image, lat, lon in zip(images, lats, lons, strict=True):
+        centre = (lat, lon) if image.lat is None else (image.lat, image.lon)
+        yield _row(image, lat=centre[0], lon=centre[1], age=image.time - start, **shared)
 
 
-def _degrees_from(image: Image, place: dict[str, Any]) -> float:
-    if image.lat is None or image.lon is None:
-        return np.inf
-    east = degrees_east(place["lon"], image.lon)
-    return float(np.hypot(east * np.cos(np.radians(image.lat)), place["lat"] - image.lat))
+def _track_of(images: list[Image], times: Floats, tracks: Sequence[StormTrack]) -> int | None:
+    """The storm of that name, or else the nearest."""
+    own_lats, own_lons = np.array([(image.lat, image.lon) for image in images], float).T
+    near = {}
+    for number, lats, lons in _positions(tracks, times):
+        if tracks[number].is_called(str(images[0].storm)):
+            return number
+        east = ((lons - own_lons + 180) % 360 - 180) * np.cos(np.radians(lats))
+        near[number] = pd.Series(KM_PER_DEGREE * np.hypot(east, lats - own_lats)).dropna().median()
+    return min(
+        (n for n, km in near.items() if km <= _SAME_STORM_KM), key=near.__getitem__, default=None
+    )
+
+
+def _positions(tracks: Sequence[StormTrack], times: Floats) -> Iterator[tuple[int, Floats, Floats]]:
+    for number, track in enumerate(tracks):
+        if track.spans(times, margin=DAY_SECONDS).any():
+            yield number, *track.readable_position(times)

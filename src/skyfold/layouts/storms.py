@@ -11,6 +11,7 @@ from skyfold.cyclone.units import GREY_KELVIN, KM_PER_PIXEL
 from skyfold.layouts.base import Layout
 from skyfold.layouts.storm_scores import add_storm_scores
 from skyfold.learn.arrays import Array
+from skyfold.learn.splits import DAY_SECONDS
 from skyfold.report.run import Run, Sections
 from skyfold.settings import some
 
@@ -52,6 +53,12 @@ class StormLayout(Layout):
             yield (
                 f"{untimed} frame(s) are in no table with a storm and a time, so each was "
                 "estimated alone, which is less accurate."
+            )
+        ages = rows.reindex(columns=["age"])["age"].where(rows["dated"])
+        if new := sorted(rows["storm"][ages.between(0, DAY_SECONDS)].unique()):
+            yield (
+                f"{some(new)}: taken to have formed at the first fix, which lowers the first two "
+                "days' estimates. Give an older storm's track from its start."
             )
         if training is None:
             return

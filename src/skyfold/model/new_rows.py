@@ -61,6 +61,7 @@ class Measurer:
         rows, sets = _concatenated(_with_progress(parts) if progress else parts)
         if (repeated := rows["id"].duplicated()).any():
             raise InputError(f"the id '{rows['id'][repeated.argmax()]}' is in the input twice")
+        notes += filter(None, rows["note"].unique()) if "note" in rows else ()
         if any(FEATURE_SETS[name].looks_back for name in info.context):
             notes += self.layout.notes_on_history(rows, self._history and self._history[1])
         every_row, rows = rows, without_problems(rows)

@@ -1,5 +1,6 @@
 """Which reader takes a file. Each has `covers` and `read_map`, and a way to list its images."""
 
+import math
 import re
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,7 +9,7 @@ from types import ModuleType
 
 from skyfold.cyclone.frames import UnjudgeableError
 from skyfold.cyclone.planes import Plane
-from skyfold.cyclone.satellite.image import Image, Places, reading
+from skyfold.cyclone.satellite.image import Image, Places, name_of, reading
 from skyfold.errors import InputError
 
 _ENDINGS = (".nc", ".nc4", ".cdf", ".h5", ".hdf5", ".hdf")
@@ -30,28 +31,54 @@ _BY_NAME = "geostationary"
 
 def is_satellite_file(path: Path) -> bool:
     """Whether a file's name is that of satellite data."""
-    is_known = path.suffix.lower() in _ENDINGS or _RAW_NAMES.fullmatch(path.name)
-    return bool(is_known) and not path.name.startswith(".")
+    is_known = Path(path.name.lower().removesuffix(".gz")).suffix in _ENDINGS
+    return bool(is_known or _RAW_NAMES.fullmatch(path.name)) and not path.name.startswith(".")
 
 
 def list_images(paths: Sequence[Path]) -> list[Image]:
-    """The images in these files, from their metadata alone. Raw scans come last."""
+    """The images in these files, from their metadata alone.
+
+    A file that cannot be read is an image with a problem, unless no file can be read.
+    """
     images: list[Image] = []
-    raw = []
+    raw, errors = [], {}
     for path in paths:
-        readers = () if _RAW_NAMES.fullmatch(path.name) else _BY_CONTENT
-        with reading(path):
-            if not path.stat().st_size:
-                raise InputError(f"{path}: is empty")
-            tries = (_reader(name).images_in(path) for name in readers)
-            found: list[Image] = next(filter(None, tries), [])
-        images += found
-        if not found:
-            raw.append(path)
-    if raw:
-        with reading(raw[0]):
-            images += _reader(_BY_NAME).images_in(raw)
-    return images
+        try:
+            images += (found := _by_content(path))
+            raw += [path] * (not found)
+        except InputError as error:
+            errors[path] = error
+    while raw:
+        try:
+            with reading(raw[0]):
+                images += _reader(_BY_NAME).images_in(raw)
+            break
+        except InputError as error:
+            named = next((path for path in raw if str(error).startswith(f"{path}:")), raw[0])
+            errors[named] = error
+            raw.remove(named)
+    if errors and not images:
+        raise next(iter(errors.values()))
+    return images + [
+        Image(name_of(path), "", [str(path)], 0, math.nan, problem=cause_of(error, path))
+        for path, error in errors.items()
+    ]
+
+
+def cause_of(error: InputError, path: Path | str) -> str:
+    """What is wrong with a file, without its name."""
+    return str(error).removeprefix(f"{path}: ")
+
+
+def _by_content(path: Path) -> list[Image]:
+    with reading(path):
+        if not path.stat().st_size:
+            raise InputError(f"{path}: is empty")
+        if _RAW_NAMES.fullmatch(path.name):
+            return []
+        if path.suffix.lower() == ".gz":
+            raise InputError(f"{path}: is compressed; unpack it")
+        return next(filter(None, (_reader(name).images_in(path) for name in _BY_CONTENT)), [])
 
 
 def covers(image: Image, places: Places) -> list[bool]:
