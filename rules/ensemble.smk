@@ -2,7 +2,7 @@ rule fit_calibrators:
     """A calibrator per model and fold."""
     input:
         checked=data_checked,
-        folds="<task>/folds.parquet",
+        folds="<task>/all_folds.parquet",
         predictions=lambda w: task(w).fits.predictions(),
     output:
         calibrators="<task>/calibrators.json",
@@ -23,7 +23,7 @@ rule blend_models:
     """The cross-fitted ensemble, and the model to save."""
     input:
         checked=data_checked,
-        folds="<task>/folds.parquet",
+        folds="<task>/all_folds.parquet",
         places="<task>/feature_sets/train/place.parquet",
         calibrators="<task>/calibrators.json",
         predictions=lambda w: task(w).fits.predictions(),
@@ -126,7 +126,7 @@ rule compare_variants:
     """The recipe beside its variants."""
     input:
         checked=data_checked,
-        folds="<task>/folds.parquet",
+        folds="<task>/all_folds.parquet",
         places="<task>/feature_sets/train/place.parquet",
         held_out="<task>/ensemble/held_out.npz",
         predictions=lambda w: task(w).fits.predictions(*task(w).recipes.variants),
@@ -142,3 +142,24 @@ rule compare_variants:
         conda_environment
     script:
         "../scripts/compare_variants.py"
+
+
+rule rank_unlabelled:
+    """The training rows without a label, with those first whose label would help most."""
+    input:
+        checked=data_checked,
+        folds="<task>/all_folds.parquet",
+        places="<task>/feature_sets/train/place.parquet",
+        oof="<task>/ensemble/oof.parquet",
+    output:
+        table="<task>/to_label.csv",
+    params:
+        settings=lambda w: task(w).deployment.settings(),
+        code=fingerprint("rank_unlabelled"),
+    log:
+        "<task>/logs/rank_unlabelled.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/rank_unlabelled.py"

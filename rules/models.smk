@@ -1,5 +1,5 @@
 rule assign_folds:
-    """The fold of every training row under every scheme."""
+    """The fold of every labelled training row under every scheme, and the same of all rows."""
     input:
         checked=data_checked,
         rows=lambda w: task(w).piece("train-rows.parquet"),
@@ -7,6 +7,7 @@ rule assign_folds:
         usable=lambda w: task(w).features.order("train"),
     output:
         folds="<task>/folds.parquet",
+        all_rows="<task>/all_folds.parquet",
     params:
         data=lambda w: task(w).hashes("train-rows.parquet", "train-labels.parquet"),
         settings=lambda w: {"schemes": task(w).recipes.schemes, **task(w).target()},
@@ -26,7 +27,7 @@ rule fit_model:
     input:
         unpack(lambda w: task(w).fits.features(w.model, w.batch)),
         checked=data_checked,
-        folds="<task>/folds.parquet",
+        folds="<task>/all_folds.parquet",
     output:
         predictions="<task>/oof/{model}/{batch}/predictions.npz",
         fitted=directory("<task>/oof/{model}/{batch}/model"),

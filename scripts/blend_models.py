@@ -8,7 +8,7 @@ from skyfold.files import read_json
 from skyfold.learn.novelty import fit_novelty
 from skyfold.model.feature_tables import read_places, read_sets
 from skyfold.model.folder import ModelInfo, write_model
-from skyfold.model.held_out import Fits, blend
+from skyfold.model.held_out import Fits, blend, of_labelled
 from skyfold.model.saving import add_what_features_need
 from skyfold.model.submission import as_submission
 from skyfold.workflow.job import first, running
@@ -22,7 +22,11 @@ with running(snakemake) as job:
         scheme: blend(held_out, calibrators.get(scheme), job.params.settings["blend"], places)
         for scheme, held_out in fits.held_out(rows, job.input.predictions).items()
     }
-    arrays = {f"{s} {name}": v for s, (_, found) in blended.items() for name, v in found.items()}
+    arrays = {
+        f"{scheme} {name}": values
+        for scheme, (_, found) in blended.items()
+        for name, values in of_labelled(found, rows).items()
+    }
     np.savez(job.output.held_out, allow_pickle=False, **arrays)
 
     ensemble, headline = blended[fits.schemes[0]]

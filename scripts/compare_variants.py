@@ -4,7 +4,7 @@ import pandas as pd
 
 from skyfold.learn.stacking import fit_calibrators
 from skyfold.model.feature_tables import read_places
-from skyfold.model.held_out import Fits, blend, read_blended
+from skyfold.model.held_out import Fits, blend, of_labelled, read_blended
 from skyfold.model.variants import compare_variants
 from skyfold.tables.writer import write_csv
 from skyfold.workflow.job import running
@@ -19,9 +19,8 @@ with running(snakemake) as job:
         fits, by_scheme = Fits(**variant["fits"]), {}
         for scheme, held_out in fits.held_out(rows, job.input.predictions).items():
             calibrators = fit_calibrators(variant["calibration"], held_out)
-            by_scheme[scheme] = blend(held_out, calibrators, variant["blend"], places)[1][
-                "ensemble"
-            ]
+            _, found = blend(held_out, calibrators, variant["blend"], places)
+            by_scheme[scheme] = of_labelled(found, rows)["ensemble"]
         predictions.append((title, by_scheme))
-    table = compare_variants(predictions, rows, fits.classes)
+    table = compare_variants(predictions, rows[rows["labelled"]], fits.classes)
     write_csv(table.assign(simulated=settings["simulated"]), job.output.table)

@@ -1,9 +1,13 @@
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from skyfold.files import read_json
 from skyfold.layouts.base import layout_named
+from skyfold.learn.arrays import Array
 from skyfold.model.feature_tables import read_sets
 from skyfold.model.folder import read_model
 from skyfold.model.held_out import read_blended
@@ -25,17 +29,26 @@ with running(snakemake) as job:
     if predictions := first(job.input.test_predictions):
         test = read_test(about, job.input.test_rows[0], predictions, first(job.input.test_labels))
     files = {"train": job.input.train_features, "test": job.input.test_features}
+    rows = pd.read_parquet(job.input.folds)
+
+    def features(split: str, sets: Iterable[str], chosen: Array) -> pd.DataFrame:
+        paths = [files[split][info.sets.index(name)] for name in sets]
+        if split == "train":
+            # The feature sets hold the unlabelled rows too.
+            everything = np.arange(pq.read_metadata(paths[0]).num_rows)
+            chosen = np.isin(everything, rows["position"][chosen])
+        return read_sets(paths, chosen)
 
     run = Run(
         about,
         metrics,
-        pd.read_parquet(job.input.folds),
+        rows,
         blended[0],
         job.params.settings["models"],
         test,
         job.input.shards,
         members,
-        lambda split, sets, rows: read_sets([files[split][info.sets.index(n)] for n in sets], rows),
+        features,
     )
     layout = layout_named(about.layout)
     sections = layout.report_sections(run)

@@ -22,7 +22,7 @@ def test_an_archive_is_labelled_from_its_tracks_and_grows_by_shards(real_data, t
     task = {"layout": "satellite", "data": "data", "track": "tracks", "test": "data/new"}
     project = Project(tmp_path).configure(task | {"use": ["ridge"], "hindsight": True})
 
-    assert "has no wind for it (30)" in project.run().stdout
+    assert "30 of 77 training rows have no label" in project.run().stdout
     oof = pd.read_parquet(project.results / "folds.parquet")
     assert len(oof) == 47 and oof["storm_fold"].nunique() == 2
     assert oof["y"][oof["id"].str.contains("MTS")].max() == pytest.approx(50 / 0.88, abs=12)

@@ -85,6 +85,8 @@ def _paired(first: Path, second: Path, metrics: list[dict[str, Any]]) -> str:
     for run, rows, columns in zip((first, second), (a, b), outputs, strict=True):
         order = outputs[0] if metric == "map" else columns
         held_out = pd.read_parquet(run / "oof.parquet", columns=[columns[name] for name in order])
+        if "position" in rows:
+            held_out = held_out.iloc[rows["position"]]
         predicted.append(held_out.set_axis(rows.index).loc[common.index].to_numpy())
     units = pd.factorize(common[f"{scheme}_unit"], sort=True)[0]
     found = paired_difference(

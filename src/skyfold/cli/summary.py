@@ -12,7 +12,7 @@ from skyfold.files import read_json
 from skyfold.wording import METRIC_NAMES, estimate, score_lines
 
 _SHOWN = {
-    "ensemble": ("oof.parquet", "model", "metrics.json", "variants.csv"),
+    "ensemble": ("oof.parquet", "model", "metrics.json", "variants.csv", "to_label.csv"),
     "submit": ("submission.csv", "predictions.csv"),
     "explain": ("explanations",),
     "curtail": ("curtailment",),

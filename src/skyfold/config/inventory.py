@@ -43,6 +43,8 @@ class Inventory:
     continues: bool = False
     """Whether a series of the test set is also one of training."""
     notes: list[str] = field(default_factory=list)
+    unlabelled: int = 0
+    """How many training rows have no label."""
 
     @property
     def classes(self) -> list[str]:

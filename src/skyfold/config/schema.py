@@ -79,6 +79,7 @@ class Source(Settings):
     time: str | None = None
     group: str | None = None
     position: Position | None = None
+    names: dict[str, str] | None = None
     ignore: list[str] = Field(default_factory=list)
     site: Site | None = None
     weather: Weather | None = None

@@ -16,7 +16,7 @@ from skyfold.config.description import Description
 from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
-from skyfold.layouts.labels import respell
+from skyfold.layouts.labels import groups_of, respell
 from skyfold.layouts.staging import (
     Dataset,
     SplitData,
@@ -57,7 +57,7 @@ class AiCup(Layout):
             splits["test"] = _read_split("test", test, staging)
         labels = splits["train"].labels
         assert labels is not None
-        seen = set(labels["label"].unique())
+        seen = set(labels["label"].dropna().unique())
         # The contest wants all nine columns, even if one of its classes was never seen.
         classes = CLASSES if seen <= set(CLASSES) else sorted(seen)
         first = read_arrow(staging.folder / "train-000.arrow").sort_by("start")[:_PROBE_TRACKS]
@@ -123,9 +123,9 @@ def _read_split(split: str, path: Path, staging: Staging) -> SplitData:
         raw = raw_tracks(table)
         part = raw[["id", "line"]].assign(time=raw["start"])
         if table.has(_TARGET):
-            part["label"] = table.text(_TARGET, blank_ok=not training)
+            part["label"] = table.text(_TARGET, blank_ok=True)
         if training and table.has(_GROUP):
-            part["group"] = table.text(_GROUP)
+            part["group"] = groups_of(table, _GROUP, part["label"])
         return staging.write_tracks(name, raw), part
 
     staged: dict[str, Future[tuple[str, pd.DataFrame]]] = {}
@@ -144,9 +144,9 @@ def _read_split(split: str, path: Path, staging: Staging) -> SplitData:
     labels = None
     if "label" in rows:
         labels = rows.filter(["label", "group"]).assign(label=respell(rows["label"], CLASSES))
-        foreign = ~labels["label"].isin(CLASSES)
+        foreign = ~labels["label"].isin(CLASSES) & labels["label"].notna()
         # A site may have classes of its own, but a few strays among the usual nine are slips.
-        if training and 0 < foreign.sum() <= max(2, STRAY_SHARE * len(rows)):
+        if training and 0 < foreign.sum() <= max(2, STRAY_SHARE * labels["label"].count()):
             stray = rows[foreign].iloc[0]
             cause = unknown("class", stray["label"], CLASSES)
             raise InputError(f"{path}, line {stray['line']}: {cause}")

@@ -30,6 +30,15 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
     copies = {name: staging.copy(path) for name, path in other_files.items()}
 
     assert train.labels is not None
+    known = train.labels["label"].notna().to_numpy()
+    if not known.any():
+        raise InputError(f"{train.file}: no row has a label in '{description.target}'")
+    if unlabelled := int((~known).sum()):
+        dataset.notes.append(
+            f"{unlabelled} of {len(known)} training rows have no label. They are predicted, and "
+            "give context, but are neither fitted nor scored."
+        )
+    units = held_out_units(train.rows.join(train.labels), description.series)[known]
     if description.classes:
         _check_classes(dataset, train.labels["label"])
     follow_sample(dataset, staging)
@@ -37,12 +46,13 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
         description,
         {name: _stage(name, split, staging) for name, split in dataset.splits.items()},
         dataset.traits,
-        held_out_units(train.rows.join(train.labels), description.series).nunique().to_dict(),
+        units.nunique().to_dict(),
         staging.files,
         dataset.recipes or ("classes" if description.classes else "numbers"),
         staging.pieces,
         copies,
         notes=dataset.notes,
+        unlabelled=unlabelled,
     )
     if test := dataset.splits.get("test"):
         _compare_splits(train, test, inventory)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from skyfold.tables import Table
+
 
 def spelling_key(name: str) -> str:
     """Letter case and spacing do not tell classes apart. Signs do: `A-` is not `A`."""
@@ -21,6 +23,13 @@ def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:
     for name in [*known, *counts.index]:
         chosen.setdefault(spelling_key(name), name)
     return labels.map({name: chosen[spelling_key(name)] for name in counts.index}).astype("str")
+
+
+def groups_of(table: Table, column: str, labels: pd.Series) -> pd.Series:
+    """The groups of training rows. Only a row without a label may have none."""
+    groups = table.text(column, blank_ok=True)
+    table.refuse(groups.isna() & labels.notna(), lambda _: f"'{column}' is blank")
+    return groups
 
 
 def merged_spellings(labels: pd.Series) -> list[str]:

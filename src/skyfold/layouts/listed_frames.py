@@ -165,7 +165,7 @@ class ListedFrames(StormLayout):
             table = staging.read(path, [id_column, self.target])
         if not training and not table.has(self.target):
             return None
-        winds = table.numbers(self.target, blank_ok=not training)
+        winds = table.numbers(self.target)
         ids, labelled = listing.text(id_column), unique_ids(table, id_column)
         if training:
             impossible = (winds < 0) | (winds > STRONGEST_WIND)

@@ -74,8 +74,8 @@ def _usable(
     frames: pd.DataFrame, training: bool, folder: Path, track: Path, notes: list[str]
 ) -> pd.DataFrame:
     if training:
-        unlabelled = frames["label"].isna() & (frames["problem"] == "")
-        frames.loc[unlabelled, "problem"] = f"{track.name} has no wind for it"
+        untracked = frames["track"].isna() & (frames["problem"] == "")
+        frames.loc[untracked, "problem"] = f"their storm is not in {track.name}"
     counts = frames["problem"][frames["problem"] != ""].value_counts()
     causes = ", ".join(f"{cause} ({count})" for cause, count in counts.items())
     left_out = [f"{folder}: {counts.sum()} of {len(frames)} images are left out: {causes}."]

@@ -12,7 +12,7 @@ from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
 from skyfold.layouts.columns import choose_columns, read_column
-from skyfold.layouts.labels import merged_spellings, respell
+from skyfold.layouts.labels import groups_of, merged_spellings, respell
 from skyfold.layouts.staging import Dataset, SplitData, Staging, unique_ids
 from skyfold.tables import Table, iter_table
 
@@ -36,7 +36,7 @@ class OwnTable(Layout):
         description.columns, notes = choose_columns(train, [*roles, *task["ignore"]])
         if _is_classified(train, target, task["target_type"]):
             description.classes = _classes(train, target)
-            notes += merged_spellings(_class_names(train, target, blank_ok=False))
+            notes += merged_spellings(_class_names(train, target).dropna())
 
         if task["test"]:
             tables["test"] = staging.read(Path(task["test"]), [task["id"]])
@@ -45,9 +45,9 @@ class OwnTable(Layout):
             rows, features = typed_rows(table, description)
             shards, labels = staging.write_columns(split, rows["id"], features), None
             if table.has(target):
-                labels = _labels(table, description, blank_ok=split == "test").to_frame("label")
+                labels = _labels(table, description).to_frame("label")
                 if split == "train" and task["group"]:
-                    labels["group"] = table.text(task["group"]).str.lower()
+                    labels["group"] = groups_of(table, task["group"], labels["label"]).str.lower()
             splits[split] = SplitData(table.path, rows, shards, labels)
             if split == "train":
                 _probe(rows, features, description).to_parquet(staging.probe("rows.parquet"))
@@ -101,19 +101,21 @@ def _is_classified(train: Table, target: str, stated: str | None) -> bool:
         return stated == "class"
     if train.kind(target) != "number" or _is_boolean(train, target):
         return True
-    if (train.numbers(target, blank_ok=False) % 1).any():
+    if np.nan_to_num(train.numbers(target) % 1).any():
         return False
     advice = "set 'target_type: class' or 'target_type: number'"
     raise InputError(f"{train.path}: '{target}' holds whole numbers, so {advice}")
 
 
 def _is_boolean(train: Table, target: str) -> bool:
-    return bool(train.text(target).str.lower().isin(["true", "false"]).all())
+    return bool(
+        train.text(target, blank_ok=True).dropna().str.lower().isin(["true", "false"]).all()
+    )
 
 
 def _classes(train: Table, target: str) -> list[str]:
-    classes = sorted(respell(_class_names(train, target, blank_ok=False)).unique())
-    if len(classes) > max(10, len(train) / 2):
+    classes = sorted(respell(_class_names(train, target).dropna()).unique())
+    if len(classes) > max(10, _class_names(train, target).count() / 2):
         cause = f"'{target}' is text that seldom repeats, such as '{classes[0]}'"
         raise InputError(f"{train.path}: {cause}; if it is a number, write it without a unit")
     if not 2 <= len(classes) <= MOST_CLASSES:
@@ -122,12 +124,12 @@ def _classes(train: Table, target: str) -> list[str]:
     return classes
 
 
-def _class_names(table: Table, target: str, blank_ok: bool) -> pd.Series:
+def _class_names(table: Table, target: str) -> pd.Series:
     # A column of whole numbers that has been through a float is saved as 1.0, 2.0.
-    return table.text(target, blank_ok=blank_ok).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+    return table.text(target, blank_ok=True).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
 
 
-def _labels(table: Table, description: Description, blank_ok: bool) -> pd.Series:
+def _labels(table: Table, description: Description) -> pd.Series:
     if description.classes:
-        return respell(_class_names(table, description.target, blank_ok), description.classes)
-    return pd.Series(table.numbers(description.target, blank_ok=blank_ok))
+        return respell(_class_names(table, description.target), description.classes)
+    return pd.Series(table.numbers(description.target))

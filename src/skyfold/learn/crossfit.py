@@ -48,11 +48,13 @@ def _fit_ensemble(
 ) -> State:
     members, classify, y = settings["members"], held_out.classify, held_out.y[side]
     inputs = calibrated(calibrators, held_out.predicted[:, side])[members]
-    blend = fit_blend(settings["method"], inputs, y, classify)
-    blended = apply_blend(blend, inputs, classify)
-    folds = held_out.folds[side]
+    blend, folds = fit_blend(settings["method"], inputs, y, classify), held_out.folds[side]
+    everything = calibrated(calibrators, held_out.predicted)[members]
+    everything = apply_blend(blend, everything, classify)
     for fold in np.unique(folds):
-        blended[folds == fold] = context.take(held_out.folds == fold).pooled(blended[folds == fold])
+        at = held_out.folds == fold
+        everything[at] = context.take(at).pooled(everything[at])
+    blended = everything[side]
     calibrator = fit_calibrator(settings["calibration"], blended, y, folds)
     ensemble = {
         "classify": classify,
@@ -66,7 +68,7 @@ def _fit_ensemble(
     if not classify:
         estimates, rows = blended[:, 0], context.take(side)
         if young := settings.get("youth"):
-            youth = rows.youth(young, blended)
+            youth = context.youth(young, everything)[side]
             ensemble["youth"] = fit_youth(young, estimates, y, youth)
             estimates = corrected(ensemble["youth"], estimates, youth)
         lone = apply_ensemble(ensemble, held_out.lone[members][:, side])

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
+from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
 
 DAY_SECONDS = 86_400
@@ -19,6 +20,10 @@ def held_out_units(rows: pd.DataFrame, series: str | None = None) -> pd.DataFram
     a group.
     """
     units = pd.DataFrame(index=rows.index)
+    if "group" in rows:
+        rows = rows.assign(
+            group=rows["group"].fillna("row " + rows.index.to_series().astype("str"))
+        )
     if series:
         units[series] = rows[series]
     if "time" in rows:
@@ -52,6 +57,29 @@ def _join_linked_days(days: Array, groups: pd.Series) -> Array:
     # Two units left over from chained days are mostly one giant and one scrap: too few.
     too_few = extra.any() and component.max() < 2
     return np.asarray(np.full(len(day), "linked days") if too_few else unit[day])
+
+
+def with_folds(
+    rows: pd.DataFrame, schemes: dict[str, int], classes: list[str], series: str | None
+) -> pd.DataFrame:
+    """The rows with `y`, `labelled`, and each scheme's unit and fold.
+
+    Only labelled rows shape the folds. Any other goes with its unit, or else to some fold.
+    """
+    units, known = held_out_units(rows, series), rows["label"].notna()
+    y = pd.Series(pd.Index(classes).get_indexer(rows["label"])) if classes else rows["label"]
+    rows = rows.assign(y=y, labelled=known)
+    for scheme, most in schemes.items():
+        # Rows that cannot be judged may have taken whole units with them.
+        if (count := min(most, units[scheme][known].nunique())) < 2:
+            cause = f"only one {scheme} has labelled rows that can be judged"
+            raise InputError(f"{cause}, so none can be held out")
+        found = assign_folds(units[known], scheme, count, y[known].to_numpy() if classes else None)
+        folds = pd.Series(found, rows.index[known]).reindex(rows.index)
+        others = pd.Series(pd.factorize(units[scheme], sort=True)[0] % count)
+        rows[f"{scheme}_unit"] = units[scheme]
+        rows[f"{scheme}_fold"] = folds.groupby(units[scheme]).transform("first").fillna(others)
+    return rows.astype({f"{scheme}_fold": int for scheme in schemes})
 
 
 def assign_folds(units: pd.DataFrame, scheme: str, n_folds: int, classes: Array | None) -> Array:

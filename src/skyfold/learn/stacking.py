@@ -57,11 +57,13 @@ class HeldOut:
     y: Array
     folds: Array
     classify: bool
+    labelled: Array | bool = True
+    """The other rows are predicted, and inform their neighbours, but nothing is fitted on them."""
 
     def training_sides(self) -> Iterator[Array]:
-        """The rows outside each fold in turn, and last all rows, for the shipped model."""
+        """The labelled rows outside each fold in turn, and last all, for the shipped model."""
         for fold in range(self.folds.max() + 2):
-            yield self.folds != fold
+            yield (self.folds != fold) & self.labelled
 
 
 def fit_calibrators(method: str, held_out: HeldOut) -> list[list[State]]:

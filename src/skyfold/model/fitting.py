@@ -46,9 +46,9 @@ class Fit:
         final: Path | None,
     ) -> dict[str, Array]:
         """Each fold's held-out predictions, usual and lone. The fit on all rows goes to `final`."""
-        used = np.zeros(len(rows), bool)
-        count = min(len(rows), self.spec.most_rows or len(rows))
-        used[np.linspace(0, len(rows) - 1, count, dtype=int)] = True
+        used, known = np.zeros(len(rows), bool), np.flatnonzero(rows["labelled"])
+        count = min(len(known), self.spec.most_rows or len(known))
+        used[known[np.linspace(0, len(known) - 1, count, dtype=int)]] = True
         data, fitted = self._training_data(files, rows, used), {}
         for scheme, fold in (each for each in folds if each[1] <= rows[f"{each[0]}_fold"].max()):
             held_out, name = (rows[f"{scheme}_fold"] == fold).to_numpy(), f"{scheme} {fold}"

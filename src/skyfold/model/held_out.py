@@ -57,7 +57,8 @@ class Fits:
             self.threshold,
         )
         usual, lone = np.stack([prediction(*model) for model in self.roles.items()], axis=1)
-        return HeldOut(usual, lone, rows["y"].to_numpy(), folds, bool(self.classes))
+        y, labelled = rows["y"].to_numpy(), rows["labelled"].to_numpy()
+        return HeldOut(usual, lone, y, folds, bool(self.classes), labelled)
 
 
 def by_batch(paths: Iterable[Path]) -> dict[str, Path]:
@@ -76,6 +77,12 @@ def blend(
     """The ensemble to ship, and its cross-fitted predictions."""
     context = row_context(places, settings["consensus"], settings["series"])
     return cross_fit(held_out, calibrators or fit_calibrators("none", held_out), settings, context)
+
+
+def of_labelled(found: dict[str, Array], rows: pd.DataFrame) -> dict[str, Array]:
+    """What `blend` found, for the rows that can be scored."""
+    known = rows["labelled"].to_numpy()
+    return {name: v[:, known] if name == "models" else v[known] for name, v in found.items()}
 
 
 def read_blended(path: Path) -> dict[str, dict[str, Array]]:

@@ -19,7 +19,8 @@ def track_sections(run: Run) -> Sections:
     y, called = run.rows["y"].to_numpy(), run.held_out["ensemble"].argmax(axis=1)
     chosen = {int(label): _sample_of_class(y, label) for label in np.unique(y)}
     positions = np.sort(np.concatenate(list(chosen.values())))
-    taken = ds.dataset(run.shards, format="arrow").take(positions, use_threads=False)
+    staged = run.rows["position"].to_numpy()[positions]
+    taken = ds.dataset(run.shards, format="arrow").take(staged, use_threads=False)
     raw = taken.to_pandas().set_axis(positions)
     examples = {
         label: track_charts(decode_tracks(raw.loc[at]), called[at] == label)

@@ -127,7 +127,7 @@ class CheckedTask:
             "check": [".state/checked"],
             "maps": self.features.all_decoded(),
             "features": self.features.all_files(),
-            "folds": ["folds.parquet"],
+            "folds": ["folds.parquet", "all_folds.parquet"],
             "oof": self.fits.all_files(),
             "calibrate": ["calibrators.json"],
             "ensemble": [
@@ -135,6 +135,7 @@ class CheckedTask:
                 "metrics.json",
                 *(f"ensemble/{name}" for name in ("model", "held_out.npz", "oof.parquet")),
                 *["variants.csv"] * bool(self.recipes.variants),
+                *["to_label.csv"] * bool(self.inventory.unlabelled),
             ],
             "submit": ["submission.csv", "predictions.csv"] * tested,
             "explain": ["explanations"] * bool(asked.explain),

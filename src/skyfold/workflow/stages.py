@@ -21,7 +21,9 @@ STAGES = {
     "folds": Stage("assign_folds", "check"),
     "oof": Stage("fit_model", "features folds"),
     "calibrate": Stage("fit_calibrators", "oof"),
-    "ensemble": Stage("blend_models publish_model score_model compare_variants", "calibrate"),
+    "ensemble": Stage(
+        "blend_models publish_model score_model compare_variants rank_unlabelled", "calibrate"
+    ),
     "submit": Stage("write_submission", "ensemble"),
     "explain": Stage("explain_rows", "ensemble"),
     "curtail": Stage("decide_curtailment", "ensemble submit"),
