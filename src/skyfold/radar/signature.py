@@ -29,7 +29,7 @@ def _describe(tracks: Tracks) -> Columns:
     bands = zip(BANDS, np.split(spectrum, len(BANDS), axis=1), strict=True)
     peak = np.where(np.isnan(spectrum[:, 0]), np.nan, FREQUENCIES[spectrum.argmax(axis=1)])
     elapsed = points.centred(tracks.seconds)
-    return {
+    columns = {
         **{f"rcs_power_{band}": shares.sum(axis=1) for band, shares in bands},
         "rcs_peak_frequency": peak,
         "rcs_peak_share": spectrum.max(axis=1),
@@ -45,6 +45,8 @@ def _describe(tracks: Tracks) -> Columns:
         "rcs_kurtosis": points.mean(squared * squared) - 3,
         "rcs_trend": ratio(points.sum(elapsed * rcs), points.sum(elapsed * elapsed)),
     }
+    absent = np.isnan(points.max(rcs))
+    return {name: np.where(absent, np.nan, values) for name, values in columns.items()}
 
 
 def _power_shares(points: Segments, seconds: Floats, values: Floats) -> Floats:

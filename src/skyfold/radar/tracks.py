@@ -29,6 +29,15 @@ class TrackError(InputError):
         self.position = position
 
 
+def refuse_square_metres(rcs: Floats, file: object) -> None:
+    """Birds reflect far less than 1 m²: below 0 in dB, but between 0 and 1 in m²."""
+    if (rcs < 0).any() or not (known := rcs[rcs > 0]).size:
+        return
+    if (median := np.median(known)) < 1:
+        cause = f"the RCS seems to be in m², as none is negative and its median is {median:.2g}"
+        raise InputError(f"{file}: {cause}; convert it to dB with 10 * log10(rcs)")
+
+
 @dataclass(frozen=True)
 class Tracks:
     """Track `i` owns the points `offsets[i]:offsets[i + 1]` and row `i` of `summary`."""
@@ -39,7 +48,7 @@ class Tracks:
     alt: Floats
     """Metres."""
     rcs: Floats
-    """Radar cross-section in dB."""
+    """Radar cross-section in dB; NaN if the radar gives none."""
     seconds: Floats
     """Since the track's start."""
     summary: pd.DataFrame
@@ -74,10 +83,12 @@ class Tracks:
         return (self.reported("start") + self.reported("end")) / 2
 
     def rows(self) -> pd.DataFrame:
-        """The `id`, `time`, `lon` and `lat` of each track's middle."""
+        """The `id`, `time`, `lon` and `lat` of each track's middle, and its mean `altitude`."""
         lon, lat = self.centre
-        ids = self.summary["id"].array
-        return pd.DataFrame({"id": ids, "time": self.midpoint_times(), "lon": lon, "lat": lat})
+        place = {"lon": lon, "lat": lat, "altitude": self.points.mean(self.alt)}
+        return pd.DataFrame(
+            {"id": self.summary["id"].array, "time": self.midpoint_times(), **place}
+        )
 
     def slice(self, start: int, stop: int) -> Self:
         offsets = self.offsets[start : stop + 1]

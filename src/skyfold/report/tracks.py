@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow.dataset as ds
 
 from skyfold.learn.arrays import Array
-from skyfold.radar.ewkb import decode_tracks
+from skyfold.radar.shards import as_tracks
 from skyfold.radar.tracks import Tracks
 from skyfold.report.chart import Axis, Chart
 from skyfold.report.run import Run, Sections
@@ -21,9 +21,10 @@ def track_sections(run: Run) -> Sections:
     positions = np.sort(np.concatenate(list(chosen.values())))
     staged = run.rows["position"].to_numpy()[positions]
     taken = ds.dataset(run.shards, format="arrow").take(staged, use_threads=False)
-    raw = taken.to_pandas().set_axis(positions)
     examples = {
-        label: track_charts(decode_tracks(raw.loc[at]), called[at] == label)
+        label: track_charts(
+            as_tracks(taken.take(positions.searchsorted(at)), run.shards[0]), called[at] == label
+        )
         for label, at in chosen.items()
     }
     caption = "The sample tracks are drawn at random and start at the dot:"
