@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,10 @@ from pytest import approx
 from radar.made_tracks import flight
 
 from benchmarks.radar_baseline import features_per_row
+from skyfold.layouts.aicup import read_tracks
 from skyfold.radar import base_features, flight_features, signature_features, trajectory_features
 from skyfold.radar.segments import Segments
+from skyfold.radar.sequence import sequence_features
 
 SETS = [
     base_features,
@@ -113,6 +116,56 @@ def test_degenerate_tracks_give_nan(seconds, east):
     assert not np.isinf(found).any()
     assert found["rcs_mean"] == -25
     assert np.isnan(found["flight_turn_rate"])
+
+
+@pytest.mark.parametrize("delay", [0, 0.004, 0.2])
+@pytest.mark.parametrize("repeated", [[0], [7], [7, 7, 20], range(len(GAPPY) - 1)])
+def test_a_second_plot_in_a_scan_changes_no_feature(delay, repeated):
+    clean = np.array([GAPPY, 12 * GAPPY, np.sin(GAPPY), 30 + GAPPY, np.cos(GAPPY) - 25])
+    echoes = clean[:, repeated] + np.array([[delay], [15], [-9], [0], [-20]])
+    expected, found = flight(*clean), flight(*np.insert(clean, np.add(repeated, 1), echoes, axis=1))
+    pd.testing.assert_frame_equal(all_features(found), all_features(expected), check_exact=True)
+    assert sequence_features(found).equals(sequence_features(expected))
+
+
+def test_one_early_plot_does_not_set_the_scan_rate():
+    seconds = np.where(SCANS == 9, 8.6, SCANS)
+    assert flight_features(flight(seconds, 12 * seconds, 0))["flight_missed_share"][0] == 0
+
+
+def test_a_fast_radar_keeps_its_plots():
+    assert trajectory_features(flight(GAPPY / 10, GAPPY, 0))["n_points"][0] == len(GAPPY)
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_the_radar_does_not_give_is_missing(simulated):
+    summary = simulated.summary.assign(airspeed=np.nan, radar_bird_size=None)
+    found = all_features(replace(simulated, rcs=simulated.rcs * np.nan, summary=summary))
+    absent = found.filter(regex="rcs|airspeed|size").columns
+    assert found[absent].isna().all(axis=None)
+    assert found.drop(columns=absent).equals(all_features(simulated).drop(columns=absent))
+
+
+def test_real_tracks_make_physical_sense(real_data):
+    found = all_features(read_tracks(real_data / "aicup" / "raw_tracks.csv"))
+    assert len(found) == 19 and found.notna().all(axis=None)
+    limits = {
+        "^(flight_)?(airspeed|speed(_mean|_median|_max|_p10|_p90)?)$": (2, 35),
+        "^acceleration|velocity": (-20, 20),
+        "log_acceleration|log_vertical_speed": (0, np.log1p(15)),
+        "log_vertical_jitter": (0, np.log1p(50)),
+        "net_climb|rcs_trend": (-3, 3),
+        "flight_(net_)?turn_rate|^turn_": (0, np.pi),
+        "_share|straightness|rcs_bin|rcs_power": (0, 1),
+        "missed_share": (0, 0.5),
+        "correlation|persistence": (-1, 1),
+        "rcs_(mean|median|min|max|p10|p90)$": (-45, 10),
+        "rcs_(flicker|std|drift)": (0, 15),
+        "alt_mean|flight_altitude|_z$": (-5, 150),
+    }
+    for names, (low, high) in limits.items():
+        for name, values in found.filter(regex=names).items():
+            assert values.between(low, high).all(), name
 
 
 @given(st.lists(st.lists(st.floats(-99, 99) | st.just(np.nan), max_size=6), min_size=1))

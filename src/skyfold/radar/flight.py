@@ -19,7 +19,7 @@ LEVEL_RATE = 0.5
 """Metres per second up or down that still count as level flight."""
 CIRCLING_RATE = np.radians(10)
 MISSED_SCAN = 1.5
-"""A step that takes this many times the track's shortest has missed a scan."""
+"""A step that takes this many times the time between scans has missed a scan."""
 REFERENCE_RANGE = 1000.0
 NEAREST_RANGE = 50.0
 
@@ -113,9 +113,8 @@ def _echo(tracks: Tracks, raw: Motion) -> Columns:
     points, steps, rcs = tracks.points, raw.steps, tracks.rcs
     p10, p25, median, p75, p90 = points.quantiles(rcs, [0.1, 0.25, 0.5, 0.75, 0.9])
     score = points.standardised(rcs)
-    seconds = np.where(raw.seconds > 0, raw.seconds, np.nan)
-    scan = steps.min(seconds)
-    next_scan = np.where(seconds < MISSED_SCAN * steps.spread(scan), 1.0, np.nan)
+    scans = raw.seconds / steps.spread(raw.scan_seconds)
+    next_scan = np.where(scans < MISSED_SCAN, 1.0, np.nan)
     return {
         "rcs_mean": points.mean(rcs),
         "rcs_p10": p10,
@@ -129,7 +128,7 @@ def _echo(tracks: Tracks, raw: Motion) -> Columns:
         "rcs_flicker": steps.mean(np.abs(points.diff(rcs)) * next_scan),
         "rcs_autocorrelation": steps.mean(points.earlier(score) * points.later(score) * next_scan),
         "rcs_altitude_correlation": points.mean(score * points.standardised(tracks.alt)),
-        "missed_share": 1 - ratio(steps.counts, steps.sum(np.rint(seconds / steps.spread(scan)))),
+        "missed_share": 1 - ratio(steps.counts, steps.sum(np.maximum(np.rint(scans), 1))),
     }
 
 

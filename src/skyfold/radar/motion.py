@@ -31,6 +31,16 @@ class Motion:
         return ratio(self.distance, self.seconds)
 
     @cached_property
+    def scan_seconds(self) -> Floats:
+        """Each track's shortest step, or its median if most steps are no multiple of that."""
+        shortest = self.steps.min(self.seconds)
+        scans = self.seconds / self.steps.spread(shortest)
+        uneven = self.steps.mean(np.abs(scans - np.rint(scans)) > 0.25) > 0.5
+        if not uneven.any():
+            return shortest
+        return np.where(uneven, self.steps.quantiles(self.seconds, [0.5])[0], shortest)
+
+    @cached_property
     def bend_seconds(self) -> Floats:
         return self.steps.midpoints(self.seconds)
 

@@ -11,6 +11,7 @@ MOST_STEPS = 128
 
 
 def sequence_features(tracks: Tracks) -> pd.DataFrame:
+    tracks = tracks.one_plot_per_scan()
     motion = Motion(tracks)
     moves = (motion.east, motion.north, motion.change(tracks.alt), motion.seconds)
     channels = np.column_stack([*moves, motion.speed, tracks.points.midpoints(tracks.rcs)])

@@ -12,11 +12,13 @@ from numpy.typing import ArrayLike
 
 from skyfold.errors import InputError
 from skyfold.radar.earth import METRES_PER_DEGREE, metres_per_degree_east, wrap
-from skyfold.radar.segments import Floats, Integers, Segments
+from skyfold.radar.segments import Floats, Integers, Segments, offsets_of
 
 SUMMARY_COLUMNS = ("id", "start", "end", "radar_bird_size", "airspeed", "min_z", "max_z")
 POINT_COLUMNS = ("lon", "lat", "alt", "rcs", "seconds")
 TRACKS_PER_BATCH = 512
+SAME_SCAN_SECONDS = (0.05, 0.5)
+"""Plots closer than the first are always of one scan, and those beyond the second never."""
 
 Columns = Mapping[str, ArrayLike]
 
@@ -95,10 +97,28 @@ class Tracks:
         points = {name: getattr(self, name)[offsets[0] : offsets[-1]] for name in POINT_COLUMNS}
         return type(self)(offsets - offsets[0], summary=self.summary.iloc[start:stop], **points)
 
+    def one_plot_per_scan(self) -> Self:
+        """Without the plots that follow another within a quarter of the track's usual step.
+
+        Such a plot is a second echo, and its distance from the first is no movement.
+        """
+        points, steps = self.points, self.points.pairs
+        seconds = points.diff(self.seconds)
+        if not (seconds < SAME_SCAN_SECONDS[1]).any():
+            return self
+        # Not the median, as every other step may be such a one.
+        [usual] = steps.quantiles(seconds, [0.75])
+        kept = ~points.has_previous
+        kept[points.has_previous] = seconds >= steps.spread(np.clip(usual / 4, *SAME_SCAN_SECONDS))
+        columns = {name: getattr(self, name)[kept] for name in POINT_COLUMNS}
+        offsets = offsets_of(points.sum(kept).astype(np.int64))
+        return type(self)(offsets, summary=self.summary, **columns)
+
     def tabulate(self, describe: Callable[[Self], Columns]) -> pd.DataFrame:
-        """A float32 table of `describe`, run on batches small enough to stay in the CPU cache."""
+        """A float32 table of `describe`, on one plot per scan, in batches that fit a CPU cache."""
         starts = range(0, max(len(self), 1), TRACKS_PER_BATCH)
-        batches = [describe(self.slice(start, start + TRACKS_PER_BATCH)) for start in starts]
+        slices = (self.slice(start, start + TRACKS_PER_BATCH) for start in starts)
+        batches = [describe(each.one_plot_per_scan()) for each in slices]
         return pd.DataFrame(
             {
                 name: np.concatenate([batch[name] for batch in batches], dtype=np.float32)
