@@ -32,6 +32,7 @@ rule measure_tracks:
         set=sets_from("points"),
     params:
         feature_set=lambda w: task(w).features.settings(w.set),
+        data=lambda w: {"tracks": task(w).features.points_hash(w.shard)},
         perturbation=lambda w: task(w).features.copy(w.shard),
         code=lambda w: fingerprint("measure_tracks", *task(w).features.code(w.set)),
     log:

@@ -23,24 +23,21 @@ rule decode_frames:
         "../scripts/decode_frames.py"
 
 
-rule decode_tracks:
-    """A shard of EWKB tracks to points, and to where and when each track is."""
+rule locate_tracks:
+    """Where, when and how high each track is. The check has already decoded its points."""
     input:
         checked=data_checked,
-        tracks=lambda w: task(w).piece(f"{w.shard}.arrow"),
+        points=lambda w: task(w).staged_shards(w.split),
     output:
-        points="<task>/points/{shard}.arrow",
-        places="<task>/shards/place/{shard}.parquet",
+        places="<task>/shards/place/{split}.parquet",
     params:
-        data=lambda w: {"tracks": task(w).shard_hash(w.shard)},
-        code=fingerprint("decode_tracks"),
-        # Snakemake does not track a param that takes `input`. This one is only for messages.
-        file=lambda w, input: task(w).split_of(w.shard).file,
+        data=lambda w: {"tracks": task(w).inventory.splits[w.split].content},
+        code=fingerprint("locate_tracks"),
     log:
-        "<task>/logs/decode_tracks/{shard}.log",
+        "<task>/logs/locate_tracks/{split}.log",
     resources:
-        **cluster_resources(lambda w: task(w).costs.shard(w.shard)),
+        **cluster_resources(lambda w: task(w).costs.table(w.split)),
     conda:
         conda_environment
     script:
-        "../scripts/decode_tracks.py"
+        "../scripts/locate_tracks.py"

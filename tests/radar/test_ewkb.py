@@ -64,6 +64,19 @@ def test_lines_of_one_point_among_others(order, kind, srid):
     np.testing.assert_array_equal(coordinates(tracks), np.vstack(lines))
 
 
+def test_text_and_lines_without_rcs_among_others():
+    lines = {
+        "LINESTRING ZM (6 53 10 -20, 7 54 12 -21)": [(6, 53, 10, -20), (7, 54, 12, -21)],
+        "SRID=4326;linestring(6 53 10 -20)": [(6, 53, 10, -20)],
+        "LINESTRING Z (6 53 10)": [(6, 53, 10, np.nan)],
+        packed([(6, 53, 10)], ">", 1002, []): [(6, 53, 10, np.nan)],
+        hex_line(POINTS[:2], output_dimension=3): [(*p[:3], np.nan) for p in POINTS[:2]],
+        LINE: POINTS,
+    }
+    tracks = decode_tracks(raw_table([*lines], [str([*range(len(p))]) for p in lines.values()]))
+    np.testing.assert_array_equal(coordinates(tracks), np.vstack([*lines.values()]))
+
+
 @pytest.mark.parametrize("line", [LINE.lower(), "\\x" + LINE.lower(), "0x" + LINE, f" {LINE}\n"])
 def test_spellings_of_hex(line):
     tracks = decode_tracks(raw_table([LINE, line], [TIMES] * 2))
@@ -109,7 +122,12 @@ def test_spellings_of_seconds(times):
         (packed([(1, 2, 3)] * 3, kind=2002, srid=[]), TIMES, "lacks Z"),
         (packed([(np.nan, 53, 0, 0)] * 3), TIMES, "longitude nan"),
         (LINE[:18] + "00000000", "[]", "no points"),
-        (hex_line(POINTS, output_dimension=3), TIMES, "lacks Z"),
+        (hex_line(POINTS, output_dimension=2), TIMES, "lacks Z"),
+        ("LINESTRING (6 53, 7 53, 8 53)", TIMES, "lacks Z"),
+        ("LINESTRING Z (6 53 1, 7 53", TIMES, "WKT"),
+        ("LINESTRING Z EMPTY", TIMES, "WKT"),
+        ("POINT Z (6 53 1)", "[0]", "WKT"),
+        ("SRID=28992;LINESTRING Z (6 53 1)", "[0]", "SRID 28992"),
         (shapely.Point(1, 2).wkb_hex, TIMES, "not a LineString"),
         (LINE.replace("E6100000", "40710000", 1), TIMES, "SRID 28992"),
         (hex_line([(6, 91, 0, 0), *POINTS[1:]]), TIMES, "latitude 91"),

@@ -1,22 +1,26 @@
-"""The `aicup` layout: a table with an EWKB track in each row.
+"""The `aicup` layout: a table with a whole track in each row.
 
 See https://www.kaggle.com/competitions/ai-cup-2026-performance.
 """
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from skyfold.arrow_files import read_arrow
+from skyfold.arrow_files import write_arrow
 from skyfold.config.description import Description
-from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
 from skyfold.layouts.labels import groups_of, respell
+from skyfold.layouts.new_tracks import measure_tracks
 from skyfold.layouts.staging import (
     Dataset,
     SplitData,
@@ -26,13 +30,14 @@ from skyfold.layouts.staging import (
     require_table,
 )
 from skyfold.radar.ewkb import decoded
-from skyfold.radar.tracks import Tracks
+from skyfold.radar.tracks import Tracks, refuse_square_metres
 from skyfold.report.run import Run, Sections
 from skyfold.settings import unknown
 from skyfold.tables import Table, iter_table, read_table
 from skyfold.tables.writer import as_timestamps
 
-SHARD_TRACKS = 25_000
+CHUNK_TRACKS, CHUNKS_PER_SHARD = 10_000, 5
+"""Small chunks of text reuse their memory, and large shards need few jobs."""
 STRAY_SHARE = 0.002
 _PROBE_TRACKS = 9
 CLASSES = [
@@ -42,7 +47,18 @@ CLASSES = [
 _ID, _TARGET, _GROUP = "track_id", "bird_group", "primary_observation_id"
 _START, _END = "timestamp_start_radar_utc", "timestamp_end_radar_utc"
 _NUMBERS = ["airspeed", "min_z", "max_z"]
-REQUIRED = [_ID, _START, _END, "trajectory", "trajectory_time", "radar_bird_size", *_NUMBERS]
+_SIZE, _RCS = "radar_bird_size", "rcs"
+_OPTIONAL = {_SIZE: f"'{_SIZE}'", "airspeed": "'airspeed'", _RCS: "RCS (the trajectory's M)"}
+"""What a radar may not measure, each with its name in messages."""
+REQUIRED = [_ID, _START, _END, "trajectory_time"]
+"""Besides the `trajectory`, which GeoParquet calls `geometry`."""
+
+
+class _Chunk(NamedTuple):
+    rows: pd.DataFrame
+    given: set[str]
+    first: pd.DataFrame
+    """The earliest raw tracks, for the probe."""
 
 
 class AiCup(Layout):
@@ -52,28 +68,30 @@ class AiCup(Layout):
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
         data = Path(task["data"])
-        splits = {"train": _read_split("train", require_table(data, "train"), staging)}
+        train, given = _read_split("train", require_table(data, "train"), staging, set(_OPTIONAL))
+        splits = {"train": train}
         if test := find_table(data, "test"):
-            splits["test"] = _read_split("test", test, staging)
+            splits["test"], in_test = _read_split("test", test, staging, given)
+            _refuse_lacking(given - in_test, test)
         labels = splits["train"].labels
         assert labels is not None
         seen = set(labels["label"].dropna().unique())
         # The contest wants all nine columns, even if one of its classes was never seen.
         classes = CLASSES if seen <= set(CLASSES) else sorted(seen)
-        first = read_arrow(staging.folder / "train-000.arrow").sort_by("start")[:_PROBE_TRACKS]
-        as_table(first.to_pandas()).to_parquet(staging.probe("tracks.parquet"))
+        absent = [name for name in _OPTIONAL if name not in given]
         description = Description(task["layout"], _ID, _TARGET, classes)
+        description.columns = dict.fromkeys(absent, "absent")
         return Dataset(description, splits, ["points", "time", "position"])
 
     def measure(self, paths: list[Path], request: Request) -> Iterator[Part]:
+        used = _OPTIONAL.keys() - request.description.columns.keys()
         for path in paths:
-            for table in iter_table(path, REQUIRED, SHARD_TRACKS):
-                tracks = decoded(raw_tracks(table), path)
-                own = {
-                    name: resolve_name(FEATURE_SETS[name].function)(tracks, **options)
-                    for name, options in request.sets("points").items()
-                }
-                yield tracks.rows(), own
+            given: set[str] = set()
+            for table in iter_table(path, REQUIRED, CHUNK_TRACKS):
+                tracks, found = _decode_only(used, raw_tracks(table), path)
+                given |= found
+                yield measure_tracks(tracks, request)
+            _refuse_lacking(used - given, path)
 
     def report_sections(self, run: Run) -> Sections:
         from skyfold.report.tracks import track_sections
@@ -96,50 +114,84 @@ def read_raw_tracks(path: Path) -> pd.DataFrame:
 def as_table(raw: pd.DataFrame) -> pd.DataFrame:
     """Raw tracks under the layout's own headers again."""
     times = {_START: as_timestamps(raw["start"]), _END: as_timestamps(raw["end"])}
-    return raw.assign(**{_ID: raw["id"]}, **times)[REQUIRED]
+    columns = [_ID, _START, _END, "trajectory", "trajectory_time", _SIZE, *_NUMBERS]
+    return raw.assign(**{_ID: raw["id"]}, **times).filter(columns)
 
 
 def raw_tracks(table: Table) -> pd.DataFrame:
     """The radar's own columns, and no observer's."""
+    line = "geometry" if table.has("geometry") and not table.has("trajectory") else "trajectory"
     raw = pd.DataFrame(
         {
             "id": table.text(_ID),
             "line": table.lines,
             "start": table.times(_START),
             "end": table.times(_END),
-            "radar_bird_size": table.text("radar_bird_size", blank_ok=True),
-            **{name: table.numbers(name) for name in _NUMBERS},
-            **{name: table.text(name) for name in ("trajectory", "trajectory_time")},
+            **({_SIZE: table.text(_SIZE, blank_ok=True)} if table.has(_SIZE) else {}),
+            **{name: table.numbers(name) for name in _NUMBERS if table.has(name)},
+            "trajectory": table.text(line),
+            "trajectory_time": table.text("trajectory_time"),
         }
     )
     table.refuse(raw["end"] < raw["start"], lambda _: "the track ends before it starts")
     return raw
 
 
-def _read_split(split: str, path: Path, staging: Staging) -> SplitData:
+def _decode_only(used: set[str], raw: pd.DataFrame, path: Path) -> tuple[Tracks, set[str]]:
+    """The tracks with no optional values but the `used` ones, and which of those they have."""
+    raw = raw.drop(columns=[name for name in _OPTIONAL if name not in used], errors="ignore")
+    tracks = decoded(raw, path)
+    if _RCS not in used:
+        tracks = replace(tracks, rcs=np.full_like(tracks.rcs, np.nan))
+    refuse_square_metres(tracks.rcs, path)
+    return tracks, used.intersection(raw) | (set() if np.isnan(tracks.rcs).all() else {_RCS})
+
+
+def _refuse_lacking(lacking: set[str], path: Path) -> None:
+    if names := " and no ".join(words for name, words in _OPTIONAL.items() if name in lacking):
+        advice = "add it, or train on tracks without it"
+        raise InputError(f"{path}: has no {names}, which the training tracks have; {advice}")
+
+
+def _read_split(
+    split: str, path: Path, staging: Staging, used: set[str]
+) -> tuple[SplitData, set[str]]:
+    """Stage a file's decoded tracks. Also gives which of the optional values `used` it has."""
     training = split == "train"
 
-    def stage(name: str, table: Table) -> tuple[str, pd.DataFrame]:
+    def decode(table: Table, points: list[pa.Table]) -> _Chunk:
         raw = raw_tracks(table)
         part = raw[["id", "line"]].assign(time=raw["start"])
         if table.has(_TARGET):
             part["label"] = table.text(_TARGET, blank_ok=True)
         if training and table.has(_GROUP):
             part["group"] = groups_of(table, _GROUP, part["label"])
-        return staging.write_tracks(name, raw), part
+        tracks, given = _decode_only(used, raw, path)
+        points.append(tracks.to_arrow())
+        first = _earliest(raw.assign(no_rcs=np.isnan(tracks.points.first(tracks.rcs))))
+        return _Chunk(part, given, first)
 
-    staged: dict[str, Future[tuple[str, pd.DataFrame]]] = {}
-    # A second thread hashes the file and stages one shard while the next is read.
+    def stage(name: str, points: list[pa.Table]) -> tuple[str, int]:
+        shard = pa.concat_tables(points)
+        return staging.store(f"{name}.arrow", partial(write_arrow, shard)), len(shard)
+
+    required = [*REQUIRED, _TARGET] if training else REQUIRED
+    tables = iter_table(path, required, staging.shard_rows or CHUNK_TRACKS)
+    more = 0 if staging.shard_rows else CHUNKS_PER_SHARD - 1
+    chunks: list[Future[_Chunk]] = []
+    staged: dict[str, Future[tuple[str, int]]] = {}
+    # A second thread hashes the file, and decodes one chunk while the next is read.
     with ThreadPoolExecutor(1) as pool:
-        last: Future[Any] = pool.submit(staging.use, path)
-        required = [*REQUIRED, _TARGET] if training else REQUIRED
-        for table in iter_table(path, required, staging.shard_rows or SHARD_TRACKS):
-            last.result()
-            name = f"{split}-{len(staged):03}"
-            last = staged[name] = pool.submit(stage, name, table)
-    done = {name: future.result() for name, future in staged.items()}
-    shards = {name: (content, len(part)) for name, (content, part) in done.items()}
-    rows = pd.concat([part for _, part in done.values()], ignore_index=True)
+        hashed = pool.submit(staging.use, path)
+        for opening in tables:
+            name, points = f"{split}-{len(staged):03}", list[pa.Table]()
+            for table in chain([opening], islice(tables, more)):
+                (chunks[-1] if chunks else hashed).result()
+                chunks.append(pool.submit(decode, table, points))
+            staged[name] = pool.submit(stage, name, points)
+    done = [chunk.result() for chunk in chunks]
+    shards = {name: future.result() for name, future in staged.items()}
+    rows = pd.concat([chunk.rows for chunk in done], ignore_index=True)
     refuse_duplicates(rows["id"], rows["line"].to_numpy(), path)
     labels = None
     if "label" in rows:
@@ -150,4 +202,15 @@ def _read_split(split: str, path: Path, staging: Staging) -> SplitData:
             stray = rows[foreign].iloc[0]
             cause = unknown("class", stray["label"], CLASSES)
             raise InputError(f"{path}, line {stray['line']}: {cause}")
-    return SplitData(path, rows[["id", "time"]], shards, labels)
+    if training:
+        first = _earliest(pd.concat([chunk.first for chunk in done], ignore_index=True))
+        as_table(first).to_parquet(staging.probe("tracks.parquet"), index=False)
+    given = {name for chunk in done for name in chunk.given}
+    return SplitData(path, rows[["id", "time"]], shards, labels), given
+
+
+def _earliest(raw: pd.DataFrame) -> pd.DataFrame:
+    """Those with RCS come first, or a model that needs it would refuse its own probe."""
+    chosen = np.lexsort((raw["start"], raw["no_rcs"]))[:_PROBE_TRACKS]
+    # Slices, since `take` would first join all the text of a chunk.
+    return pd.concat(raw.iloc[row : row + 1] for row in chosen).astype(object).infer_objects()

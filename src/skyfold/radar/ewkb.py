@@ -1,4 +1,4 @@
-"""Decode hex EWKB lines with Shapely, many tracks at once."""
+"""Decode lines in hex EWKB or in WKT with Shapely, many tracks at once."""
 
 import binascii
 import struct
@@ -12,7 +12,8 @@ import shapely
 from numpy.typing import NDArray
 
 from skyfold.errors import InputError
-from skyfold.radar.segments import Flags, Floats, Integers, offsets_of
+from skyfold.radar import wkt
+from skyfold.radar.segments import Flags, Floats, Integers, Segments, offsets_of
 from skyfold.radar.tracks import (
     POINT_COLUMNS,
     SUMMARY_COLUMNS,
@@ -26,8 +27,9 @@ LIMITS = {"longitude": 180.0, "latitude": 90.0, "altitude": 100_000.0, "RCS": 1_
 """The largest possible magnitude of each coordinate, in the order in which they are stored."""
 
 WGS84 = 4326
-POINT_BYTES = 32
+POINT_BYTES, M_BYTES = 32, 8
 HEADER_BYTES, SRID_BYTES = 9, 4
+LONE_BYTES = HEADER_BYTES + SRID_BYTES + POINT_BYTES
 LINE_STARTS = frozenset(
     struct.pack(layout, byte_order, kind | srid_flag)
     for byte_order, layout in enumerate([">BI", "<BI"])
@@ -49,9 +51,12 @@ def decoded(raw: pd.DataFrame, file: object) -> Tracks:
 
 
 def decode_tracks(raw: pd.DataFrame) -> Tracks:
-    """Tracks from the summary columns and the text columns `trajectory` and `trajectory_time`."""
+    """Tracks from the summary columns and the text columns `trajectory` and `trajectory_time`.
+
+    Of the summary, only `id`, `start` and `end` are needed.
+    """
     lines, times = _text(raw, "trajectory"), _text(raw, "trajectory_time")
-    most_points = (pc.binary_length(lines).to_numpy() // (2 * POINT_BYTES)).sum()
+    most_points = (pc.binary_length(times).to_numpy() // 2 + 1).sum()  # a digit and a comma each
     points = np.empty((len(POINT_COLUMNS), most_points))
     offsets = np.zeros(len(raw) + 1, dtype=np.int64)
     # Small batches reuse their memory, where one large one would wait for fresh pages.
@@ -66,13 +71,20 @@ def decode_tracks(raw: pd.DataFrame) -> Tracks:
         offsets[start : start + len(own)] = own
         np.stack(columns, out=points[:, own[0] : own[-1]])
     lon, lat, alt, rcs, seconds = points[:, : offsets[-1]]
-    summary = raw[list(SUMMARY_COLUMNS)].reset_index(drop=True)
+    summary = raw.reindex(columns=SUMMARY_COLUMNS).reset_index(drop=True)
+    summary["radar_bird_size"] = summary["radar_bird_size"].astype("str")
+    heights = Segments(np.diff(offsets))
+    for name, limit in (("min_z", heights.min), ("max_z", heights.max)):
+        if name not in raw:
+            summary[name] = limit(alt)
     return Tracks(offsets, lon, lat, alt, rcs, seconds, summary)
 
 
 def _decode(lines: pa.Array, times: pa.Array) -> tuple[Integers, list[Floats]]:
-    offsets, coordinates = _decode_lines(_unhex(lines))
-    for (name, limit), values in zip(LIMITS.items(), coordinates, strict=True):
+    offsets, coordinates, has_m = _decode_lines(_as_bytes(lines))
+    rcs = coordinates[3]
+    stated = rcs if has_m.all() else np.where(has_m.repeat(np.diff(offsets)), rcs, 0)
+    for (name, limit), values in zip(LIMITS.items(), (*coordinates[:3], stated), strict=True):
         _check_coordinate(name, limit, values, offsets)
     return offsets, [*coordinates, _decode_seconds(times, offsets)]
 
@@ -93,25 +105,33 @@ def _text(raw: pd.DataFrame, name: str) -> pa.ChunkedArray:
     return text
 
 
-def _unhex(text: pa.LargeStringArray) -> list[bytes]:
+def _as_bytes(text: pa.LargeStringArray) -> list[bytes]:
     """Shapely reads hex too, but several times slower than bytes."""
     try:
         return [binascii.unhexlify(line) for line in text.cast(pa.large_binary()).to_pylist()]
     except binascii.Error:
         text = pc.replace_substring_regex(pc.ascii_trim_whitespace(text), r"^(\\+|0)[xX]", "")
     is_hex = pc.match_substring_regex(text, "^([0-9a-fA-F]{2})+$")
-    _refuse(~np.asarray(is_hex), "trajectory is not whole bytes of hexadecimal EWKB")
-    return [binascii.unhexlify(line) for line in text.to_pylist()]
+    lines = [
+        binascii.unhexlify(line) if hexadecimal else wkt.as_ewkb(line)
+        for line, hexadecimal in zip(text.to_pylist(), is_hex.to_pylist(), strict=True)
+    ]
+    _refuse(
+        np.array([line is None for line in lines]),
+        "trajectory is neither whole bytes of hexadecimal EWKB nor a LINESTRING in WKT",
+    )
+    return [line for line in lines if line is not None]
 
 
-def _decode_lines(wkb: list[bytes]) -> tuple[Integers, Floats]:
-    """The offsets of the lines' points, and one row for each of the four coordinates."""
+def _decode_lines(wkb: list[bytes]) -> tuple[Integers, Floats, Flags]:
+    """The offsets of the lines' points, a row for each coordinate, and which lines have M."""
     sizes = np.fromiter(map(len, wkb), np.int64)
     _check_before_decoding(wkb, sizes)
     # GEOS refuses a line of one point, so it is given that point twice and the copy is dropped.
     lone, readable = np.zeros(len(wkb), dtype=bool), wkb.copy()
-    for i in np.flatnonzero(sizes // POINT_BYTES == 1):
-        header, point = wkb[i][:-POINT_BYTES], wkb[i][-POINT_BYTES:]
+    for i in np.flatnonzero((sizes > POINT_BYTES) & (sizes <= LONE_BYTES)):
+        width = POINT_BYTES if sizes[i] >= HEADER_BYTES + POINT_BYTES else POINT_BYTES - M_BYTES
+        header, point = wkb[i][:-width], wkb[i][-width:]
         count = struct.Struct("<I" if header[0] else ">I")
         if header.endswith(count.pack(1)):
             lone[i], readable[i] = True, header[: -count.size] + count.pack(2) + point * 2
@@ -123,7 +143,7 @@ def _decode_lines(wkb: list[bytes]) -> tuple[Integers, Floats]:
     points = shapely.get_coordinates(lines, include_z=True, include_m=True)
     if lone.any():
         points = np.delete(points, offsets_of(counts + lone)[:-1][lone] + 1, axis=0)
-    return offsets, np.ascontiguousarray(points.T)
+    return offsets, np.ascontiguousarray(points.T), shapely.has_m(lines)
 
 
 def _check_before_decoding(wkb: list[bytes], sizes: Integers) -> None:
@@ -132,7 +152,7 @@ def _check_before_decoding(wkb: list[bytes], sizes: Integers) -> None:
     _refuse(
         np.array([line[:5] not in LINE_STARTS for line in wkb]),
         lambda i: (
-            "trajectory is not a LineString ZM"
+            "trajectory is not a LineString"
             if wkb[i][0] in (0, 1)
             else "trajectory is not EWKB: it must start with 00 or 01"
         ),
@@ -149,17 +169,15 @@ def _check_lines(lines: NDArray[np.object_], counts: Integers, sizes: Integers) 
         shapely.is_missing(lines),
         lambda i: f"trajectory is cut short or damaged: its points do not fit its {sizes[i]} bytes",
     )
-    _refuse(
-        ~(shapely.has_z(lines) & shapely.has_m(lines)),
-        "trajectory lacks Z (altitude) or M (RCS); it must be a LineString ZM",
-    )
+    _refuse(~shapely.has_z(lines), "trajectory lacks Z (altitude); it must be a LineString Z or ZM")
     srid = shapely.get_srid(lines)
     has_srid = srid != 0
     _refuse(
         has_srid & (srid != WGS84), lambda i: f"trajectory has SRID {srid[i]}; it must be {WGS84}"
     )
     # GEOS ignores what follows the last point, and gives SRID 0 also where none is stored.
-    spare = sizes - (HEADER_BYTES + has_srid * SRID_BYTES + counts * POINT_BYTES)
+    width = POINT_BYTES - M_BYTES * ~shapely.has_m(lines)
+    spare = sizes - (HEADER_BYTES + has_srid * SRID_BYTES + counts * width)
     _refuse(
         ~has_srid & (spare == SRID_BYTES),
         f"trajectory has SRID 0 instead of {WGS84}, or {SRID_BYTES} bytes after its last point",

@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow.dataset as ds
 
 from skyfold.learn.arrays import Array
-from skyfold.radar.shards import as_tracks
 from skyfold.radar.tracks import Tracks
 from skyfold.report.chart import Axis, Chart
 from skyfold.report.run import Run, Sections
@@ -23,7 +22,7 @@ def track_sections(run: Run) -> Sections:
     taken = ds.dataset(run.shards, format="arrow").take(staged, use_threads=False)
     examples = {
         label: track_charts(
-            as_tracks(taken.take(positions.searchsorted(at)), run.shards[0]), called[at] == label
+            Tracks.from_arrow(taken.take(positions.searchsorted(at))), called[at] == label
         )
         for label, at in chosen.items()
     }

@@ -74,9 +74,13 @@ class FeatureInputs:
         """The maps that a set is measured on."""
         return self.task.path(f"maps/{FEATURE_SETS[name].source}-{shard}.arrow")
 
-    def points(self, shard: str) -> str:
-        """The points of a shard, or those that a copy of it starts from."""
-        return self.task.path(f"points/{shard.partition(_COPY)[0]}.arrow")
+    def points(self, shard: str) -> Any:
+        """The staged points of a shard, or those that a copy of it starts from."""
+        return self.task.piece(f"{shard.partition(_COPY)[0]}.arrow")
+
+    def points_hash(self, shard: str) -> str:
+        """Of those points."""
+        return self.task.shard_hash(shard.partition(_COPY)[0])
 
     def copy(self, shard: str) -> dict[str, Any]:
         """How to perturb a shard's tracks, if it is a copy."""
@@ -126,13 +130,13 @@ class FeatureInputs:
         return {"alone": table == "lone", "series": self.task.description.series}
 
     def all_decoded(self) -> list[str]:
-        """Every shard of maps or points."""
+        """Every shard of maps, or the places of the tracks."""
         sources = {FEATURE_SETS[name].source for name in self.sets}
         shards = [shard for split in self.splits.values() for shard in split.shards]
         maps = [
             f"maps/{kind}-{shard}.arrow" for kind in MAPS if kind in sources for shard in shards
         ]
-        return maps + [f"points/{shard}.arrow" for shard in shards if "points" in self.traits]
+        return maps + [name for split in self.splits for name in self._track_places(split)]
 
     def tables(self) -> list[str]:
         """The tables with all sets side by side."""
@@ -159,7 +163,10 @@ class FeatureInputs:
         shards = self.splits[split].shards
         if self.refuses_rows:
             return [f"shards/problems/kelvin-{shard}.parquet" for shard in shards]
-        return [f"shards/place/{shard}.parquet" for shard in shards if "points" in self.traits]
+        return self._track_places(split)
+
+    def _track_places(self, split: str) -> list[str]:
+        return [f"shards/place/{split}.parquet"] * ("points" in self.traits)
 
     def _staged(self, table: str, name: str) -> str | None:
         return f"{self.split(table)}.parquet" if FEATURE_SETS[name].source == "columns" else None

@@ -12,7 +12,7 @@ class Stage(NamedTuple):
 
 STAGES = {
     "check": Stage("check_data"),
-    "maps": Stage("decode_frames decode_tracks", "check"),
+    "maps": Stage("decode_frames locate_tracks", "check"),
     "features": Stage(
         "measure_frames measure_tracks locate_rows gather_shards read_weather add_context "
         "join_features",
@@ -26,7 +26,8 @@ STAGES = {
     ),
     "submit": Stage("write_submission", "ensemble"),
     "explain": Stage("explain_rows", "ensemble"),
-    "curtail": Stage("decide_curtailment", "ensemble submit"),
+    "curtail": Stage("measure_exposure fit_policy decide_curtailment", "ensemble submit"),
+    "traffic": Stage("count_traffic", "ensemble submit"),
     "label": Stage("label_tracks", "check"),
     "report": Stage("write_manifest write_report", "ensemble submit"),
 }

@@ -1,6 +1,7 @@
 from typing import Any
 
-from skyfold.arrow_files import write_arrow
+import pandas as pd
+
 from skyfold.model.feature_tables import write_features
 from skyfold.radar.shards import read_shard
 from skyfold.workflow.job import running
@@ -8,7 +9,6 @@ from skyfold.workflow.job import running
 snakemake: Any
 
 with running(snakemake) as job:
-    tracks = read_shard(job.input.tracks, job.params.file)
-    write_arrow(tracks.to_arrow(), job.output.points)
-    places = tracks.rows()
+    # Ids that were not copied would keep every shard mapped in memory.
+    places = pd.concat(read_shard(path).rows().astype({"id": object}) for path in job.input.points)
     write_features(places.drop(columns="id"), places["id"], job.output.places)
