@@ -28,7 +28,7 @@ def demo(folder: Path) -> None:
     show("the demo, cold", command(folder, "skyfold", "run"))
     plain = ("--snakefile", ROOT / "Snakefile", *SNAKEMAKE_OPTIONS)
     for stage in STAGES:
-        if stage not in ("check", "explain", "curtail", "label"):
+        if stage not in ("check", "explain", "curtail", "traffic", "label"):
             ours = command(folder, "skyfold", "run", stage, "--force")
             show(f"{stage} again, skyfold", ours, "an empty Snakefile", start_up)
             forced = ("--forcerun", *STAGES[stage].rules.split())

@@ -2,16 +2,14 @@ rule explain_rows:
     """Attributions, and counterfactuals for borderline rows."""
     input:
         unpack(lambda w: task(w).deployment.rows_to_explain()),
-        unpack(lambda w: task(w).deployment.exposure()),
         checked=data_checked,
         model="<task>/ensemble/model",
+        policy=lambda w: task(w).deployment.if_asked("curtail", "ensemble/policy"),
     output:
         folder=directory("<task>/explanations"),
     params:
-        settings=lambda w: task(w).deployment.settings("explain", "curtail"),
-        data=lambda w: task(w).deployment.turbines_hash(),
+        settings=lambda w: task(w).deployment.settings("explain"),
         code=lambda w: fingerprint("explain_rows", *task(w).ensemble.model_code()),
-        originals=lambda w, input: task(w).originals(),
     log:
         "<task>/logs/explain_rows.log",
     localrule: True
@@ -21,21 +19,69 @@ rule explain_rows:
         "../scripts/explain_rows.py"
 
 
-rule decide_curtailment:
-    """Log, alert or curtail for each track, and what each threshold would cost."""
+rule measure_exposure:
+    """How long each track is at rotor height, and how near a turbine."""
     input:
-        unpack(lambda w: task(w).deployment.exposure()),
         checked=data_checked,
-        folds="<task>/folds.parquet",
+        points=lambda w: task(w).deployment.points(w.split),
+        turbines=lambda w: task(w).deployment.turbines(),
+    output:
+        exposure="<task>/exposure/{split}.parquet",
+    params:
+        settings=lambda w: task(w).deployment.danger_zone(),
+        data=lambda w: task(w).deployment.hashes(w.split),
+        code=fingerprint("measure_exposure"),
+        file=lambda w, input: task(w).inventory.splits[w.split].file,
+        originals=lambda w, input: task(w).originals(),
+    log:
+        "<task>/logs/measure_exposure/{split}.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.table(w.split)),
+    conda:
+        conda_environment
+    script:
+        "../scripts/measure_exposure.py"
+
+
+rule fit_policy:
+    """The risk from which to curtail, fitted on held-out predictions, for the saved model."""
+    input:
+        checked=data_checked,
+        exposure="<task>/exposure/train.parquet",
+        folds="<task>/all_folds.parquet",
         oof="<task>/ensemble/oof.parquet",
+        turbines=lambda w: task(w).deployment.turbines(),
+    output:
+        policy=directory("<task>/ensemble/policy"),
+    params:
+        settings=lambda w: task(w).deployment.settings("curtail"),
+        data=lambda w: task(w).deployment.hashes(),
+        code=fingerprint("fit_policy"),
+        originals=lambda w, input: task(w).originals(),
+    log:
+        "<task>/logs/fit_policy.log",
+    localrule: True
+    conda:
+        conda_environment
+    script:
+        "../scripts/fit_policy.py"
+
+
+rule decide_curtailment:
+    """Log, alert or curtail for each track, and what that catches and costs."""
+    input:
+        checked=data_checked,
+        exposure="<task>/exposure/train.parquet",
+        folds="<task>/all_folds.parquet",
+        oof="<task>/ensemble/oof.parquet",
+        policy="<task>/ensemble/policy",
+        test_exposure=lambda w: task(w).if_tested("exposure/test.parquet"),
         submission=lambda w: task(w).if_tested("submission.csv"),
     output:
         folder=directory("<task>/curtailment"),
     params:
         settings=lambda w: task(w).deployment.settings("curtail"),
-        data=lambda w: task(w).deployment.turbines_hash(),
         code=fingerprint("decide_curtailment"),
-        originals=lambda w, input: task(w).originals(),
     log:
         "<task>/logs/decide_curtailment.log",
     localrule: True
@@ -43,6 +89,32 @@ rule decide_curtailment:
         conda_environment
     script:
         "../scripts/decide_curtailment.py"
+
+
+rule count_traffic:
+    """The expected tracks by hour, height band and class."""
+    input:
+        checked=data_checked,
+        train_points=lambda w: task(w).deployment.points("train"),
+        test_points=lambda w: task(w).deployment.points("test"),
+        folds="<task>/folds.parquet",
+        oof="<task>/ensemble/oof.parquet",
+        submission=lambda w: task(w).if_tested("submission.csv"),
+    output:
+        table="<task>/traffic.csv",
+    params:
+        settings=lambda w: task(w).deployment.settings("traffic"),
+        data=lambda w: task(w).deployment.hashes("train", "test"),
+        code=fingerprint("count_traffic"),
+        files=lambda w, input: {name: each.file for name, each in task(w).inventory.splits.items()},
+    log:
+        "<task>/logs/count_traffic.log",
+    resources:
+        **cluster_resources(lambda w: task(w).costs.table("train")),
+    conda:
+        conda_environment
+    script:
+        "../scripts/count_traffic.py"
 
 
 rule label_tracks:

@@ -56,6 +56,7 @@ rule publish_model:
         checked=data_checked,
         model="<task>/ensemble/model",
         oof="<task>/ensemble/oof.parquet",
+        policy=lambda w: task(w).deployment.if_asked("curtail", "ensemble/policy"),
     output:
         # `update` keeps Snakemake from deleting these first. After a failure it puts the old ones
         # back and counts them as current, so the targets also ask for `published`.

@@ -33,6 +33,8 @@ rule write_report:
         test_features=lambda w: task(w).ensemble.features("test"),
         shards=lambda w: task(w).staged_shards("train"),
         variants=lambda w: task(w).if_varied("variants.csv"),
+        curtailment=lambda w: task(w).deployment.if_asked("curtail", "curtailment"),
+        traffic=lambda w: task(w).deployment.if_asked("traffic", "traffic.csv"),
     output:
         page=report("<task>/report.html", category="Reports", labels={"task": "{task}"}),
     params:

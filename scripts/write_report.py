@@ -16,6 +16,7 @@ from skyfold.report.content import page_content
 from skyfold.report.flow import lay_out
 from skyfold.report.page import render_page
 from skyfold.report.run import Run
+from skyfold.report.traffic import read_traffic, traffic_section
 from skyfold.workflow.job import first, running
 from skyfold.workflow.timing import timed_stages
 
@@ -52,7 +53,10 @@ with running(snakemake) as job:
     )
     layout = layout_named(about.layout)
     sections = layout.report_sections(run)
+    curtailment, traffic = first(job.input.curtailment), first(job.input.traffic)
     content = {
+        "curtailment": curtailment and read_json(curtailment / "summary.json"),
+        "traffic": traffic and traffic_section(read_traffic(traffic)),
         **page_content(run, info.sets, weights, blended[-1]["ensemble"], first(job.input.variants)),
         **sections.values,
         "layout": layout,

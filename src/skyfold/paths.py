@@ -11,5 +11,5 @@ SNAKEFILE = str(PROJECT / "Snakefile")
 SHIPPED = {"cyclone": PACKAGE / "shipped" / "cyclone"}
 """The models that come with the package."""
 
-MODEL_FILES = ("model.json", "members", "weather.parquet", "earlier.parquet", "probe")
+MODEL_FILES = ("model.json", "members", "weather.parquet", "earlier.parquet", "probe", "policy")
 """What a saved model consists of. Anything else in its folder is the user's."""

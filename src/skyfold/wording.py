@@ -55,3 +55,37 @@ def score_lines(metrics: dict[str, Any]) -> list[str]:
         nominal, found = coverage["nominal"], coverage["held_out"]
         lines.append(f"The {nominal:.0%} intervals cover {found:.1%} of held-out rows{mark}")
     return lines
+
+
+TRAFFIC_CAUTION = (
+    "In the traffic, a track may be a flock, detection is not corrected for range, and an hour "
+    "without any track is missing, not zero."
+)
+
+
+def percent(share: dict[str, Any]) -> str:
+    """A share with its interval."""
+    return "{:.0%} ({:.0%} to {:.0%})".format(share["value"], *share["interval"])
+
+
+def curtailment_lines(found: dict[str, Any]) -> list[str]:
+    """What a policy catches and costs, from its `summary.json`."""
+    mark, caught = " on simulated data" * found["simulated"], found["caught"]
+    basis = f"fitted to catch {found['catch']:.0%}" if found["catch"] else "as you set it"
+    lines = [f"Curtailment starts at a risk of {found['curtail_from']:.3g}, {basis}."]
+    if caught["rows"]:
+        classes = (f"{name} {percent(s)} of {s['rows']}" for name, s in found["by_class"].items())
+        lines.append(
+            f"With {scheme_name(found['scheme'])}{mark}, it catches {percent(caught)} of "
+            f"{caught['rows']:,} protected tracks at risk: {'; '.join(classes)}."
+        )
+    hours, watched = found["hours_curtailed"], found["hours_watched"]
+    lines.append(
+        f"It curtails for {found['tracks_curtailed']:,} of {found['tracks']:,} tracks, in "
+        f"{found['shutdowns']:,} shutdowns: {hours:,.1f} of the {watched:,.1f} hours with tracks."
+    )
+    if hours > watched / 2:
+        lines.append("So the turbines would stand still for most of the time.")
+    if found["tracks_curtailed"] > found["tracks_exposed"] / 2:
+        lines.append("It stops for most tracks that come near a rotor, whatever their class.")
+    return lines

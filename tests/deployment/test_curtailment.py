@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skyfold.errors import InputError
-from skyfold.radar.curtailment import decide_curtailment, trade_off
+from skyfold.radar.curtailment import decide_curtailment
 from skyfold.radar.policy import Policy
+from skyfold.radar.thresholds import held_out_decisions, trade_off
 
 
 def level(alt, seconds=10, east=0):
@@ -48,10 +49,11 @@ def test_distance_is_to_the_nearest_turbine_while_at_rotor_height(tmp_path):
     assert decisions["risk"].tolist() == pytest.approx([1, 0.2, 0, 0], abs=1e-3)
 
 
-def test_a_class_without_a_weight_is_fully_protected():
+def test_a_class_without_a_weight_is_refused():
     tracks = flights(level(80))
     predictions = pd.DataFrame({"track_id": ["a"], "Storks": 0.5, "Gulls": 0.5})
-    assert decide_curtailment(tracks, predictions)["risk"].item() == 0.55
+    with pytest.raises(InputError, match="Storks have no weight"):
+        decide_curtailment(tracks, predictions)
     policy = Policy(protection={"Storks": 0.2})
     assert decide_curtailment(tracks, predictions, policy)["risk"].item() == 0.15
 
@@ -83,8 +85,9 @@ def test_the_trade_off_by_hand():
     paths = [level(80, 60)] * 4 + [level(5, 60)]
     tracks = flights(*paths, start=[0, 120, 1000, 2000, 3000])
     decisions = decide_curtailment(tracks, raptors(0.9, 0.4, 0.5, 0.1, 1))
-    protected = pd.Series([True, False, False, True, True], decisions.index)
-    table = trade_off(decisions, protected, Policy()).set_index("threshold")
+    table = trade_off(
+        decisions.assign(at_risk=[True, False, False, True, False]), Policy()
+    ).set_index("threshold")
     assert table.loc[0.3].tolist() == ["curtail", 2, 1, 3, 2, 1, 600 / 3600]
     assert table.loc[0.1].tolist()[1:] == [2, 2, 4, 3, 1, 840 / 3600]
     assert table.loc[1.0].tolist()[1:] == [2, 0, 0, 0, 0, 0]
@@ -96,11 +99,29 @@ def test_each_curtailed_second_counts_once(periods):
     policy = Policy(hold_s=5, full_exposure_s=1)
     tracks = flights(*(level(80, length) for length in lengths), start=starts)
     decisions = decide_curtailment(tracks, raptors(*[1] * len(periods)), policy)
-    hours = trade_off(decisions, decisions["risk"] > 0, policy)["hours_curtailed"]
+    hours = trade_off(decisions.assign(at_risk=True), policy)["hours_curtailed"]
     seconds = {second for start, length in periods for second in range(start, start + length + 5)}
     assert hours.iloc[0] * 3600 == pytest.approx(len(seconds))
 
 
 def test_thresholds_out_of_order_are_refused():
     with pytest.raises(ValueError, match="must be below 'curtail_from'"):
-        Policy(alert_from=0.5)
+        Policy(alert_from=0.5, curtail_from=0.3)
+
+
+@pytest.mark.parametrize("catch", [0.6, 0.9])
+def test_the_asked_share_is_caught_by_thresholds_that_never_saw_the_day(catch):
+    random = np.random.default_rng(0)
+    chance, day = random.beta(1, 3, 4000), np.arange(4000) % 8
+    classes = pd.DataFrame({"Birds of Prey": chance, "Clutter": 1 - chance})
+    labels = np.where(random.random(4000) < chance, "Birds of Prey", "Clutter")
+    truth = pd.DataFrame({"true_class": labels, "unit": day, "fold": day})
+    exposed, policy = pd.DataFrame({"exposure": np.ones(4000)}), Policy(catch=catch)
+    found = held_out_decisions(exposed, classes, truth, policy)
+    assert (found["action"][found["at_risk"]] == "curtail").mean() == pytest.approx(catch, abs=0.02)
+
+    relabelled = truth.assign(true_class=truth["true_class"].mask(day == 0, "Birds of Prey"))
+    again = held_out_decisions(exposed, classes, relabelled, policy)
+    assert again["action"][day == 0].equals(found["action"][day == 0])
+    fixed = held_out_decisions(exposed, classes, truth, Policy(curtail_from=0.5))
+    assert list(fixed["action"] == "curtail") == list(chance >= 0.5)

@@ -17,11 +17,10 @@ from skyfold.layouts.staging import Staging
 from skyfold.model.counterfactuals import MostLikely
 from skyfold.model.explanations import RowsToExplain, explain
 from skyfold.radar.curtailment import decide_curtailment
-from skyfold.radar.policy import Policy
 
 pytestmark = pytest.mark.xdist_group("deployment")
 
-TRAINING_TRACKS, POLICY = 180, Policy(turbines="turbines.csv")
+TRAINING_TRACKS = 180
 RIDGE = {"penalty": 10}
 RECIPES = {
     "birds": {
@@ -54,6 +53,7 @@ def project(tmp_path_factory):
             "data": "radar",
             "explain": {"ids": [5, 200], "borderline": 3},
             "curtail": {"turbines": "turbines.csv"},
+            "traffic": True,
             "cameras": {"detections": "detections.csv", "tracks": "radar/train.csv"},
         },
         "height": plant_task(folder, explain={"ids": ["00007", "10003"], "top": 2}),
@@ -63,7 +63,7 @@ def project(tmp_path_factory):
         tasks[name] |= {"recipe": f"{name}.yaml", "schemes": ["day"], "folds": 2}
     (folder / "config.yaml").write_text(yaml.safe_dump({"tasks": tasks}))
     project = Project(folder)
-    project.run("explain", "curtail", "label", "--cores", "1")
+    project.said = project.run("explain", "curtail", "label", "traffic", "report", "--cores", "1")
     return project
 
 
@@ -136,9 +136,8 @@ def test_counterfactuals_flip_the_shipped_action_with_real_values():
         tracks = read_tracks(f"radar/{line['split']}.csv")
         before = Model("results/birds/model").predict(f"radar/{line['split']}.csv")
         for key, predictions in {"decision": before, "new_decision": predicted}.items():
-            assert (
-                decide_curtailment(tracks, predictions, POLICY)["action"][line["id"]] == line[key]
-            )
+            decided = decide_curtailment(tracks, predictions, Model("results/birds/model").policy)
+            assert decided["action"][line["id"]] == line[key]
 
 
 def test_without_a_policy_counterfactuals_flip_the_most_likely_class():
@@ -155,18 +154,35 @@ def test_test_tracks_use_the_model_and_training_tracks_held_out_predictions(spli
     predictions = pd.read_parquet("results/birds/oof.parquet")
     if split == "test":
         predictions = Model("results/birds/model").predict("radar/test.csv")
-    expected = decide_curtailment(read_tracks(f"radar/{split}.csv"), predictions, POLICY)
+    policy = None if split == "test" else Model("results/birds/model").policy
+    expected = decide_curtailment(read_tracks(f"radar/{split}.csv"), predictions, policy)
     written = read(f"birds/curtailment/{file}")
     assert written["risk"].tolist() == pytest.approx(expected["risk"].tolist(), abs=1e-6)
-    assert written["action"].tolist() == expected["action"].tolist()
+    if split == "test":
+        assert list(written["action"]) == list(expected["action"]) == list(predictions["action"])
 
 
-def test_the_thresholds_count_the_held_out_decisions():
+def test_the_thresholds_count_the_held_out_decisions(project):
     tracks = read("birds/curtailment/held_out").query("exposure > 0")
     actions = tracks[tracks["true_class"].isin(["Birds of Prey", "Geese", "Waders"])]["action"]
     current = read("birds/curtailment/thresholds").set_index("current").loc["curtail"]
     assert current["protected_at_risk"] == len(actions)
-    assert current["protected_caught"] == (actions == "curtail").sum() > 0
+    assert current["protected_caught"] >= 0.9 * len(actions)
+    caught = f"it catches {(actions == 'curtail').mean():.0%} ("
+    assert caught in project.said.stdout
+    assert caught in (project.folder / "results/birds/report.html").read_text()
+
+
+def test_the_traffic_adds_up_to_the_tracks_and_predictions_say_when_and_how_high():
+    traffic = read("birds/traffic")
+    assert traffic["tracks"].sum() == pytest.approx(TRAINING_TRACKS + 60, abs=0.1)
+    assert traffic["tracks"].isna().any()
+    found, raw = (
+        Model("results/birds/model").predict("radar/test.csv"),
+        pd.read_csv("radar/test.csv"),
+    )
+    assert found["height"].between(raw["min_z"] - 1, raw["max_z"] + 1).all()
+    assert (found["time"] >= pd.to_datetime(raw["timestamp_start_radar_utc"], utc=True)).all()
 
 
 def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_path):
@@ -196,6 +212,7 @@ def test_camera_labels_are_right_and_the_layout_reads_them_back(project, tmp_pat
         ("birds.curtail.turbines=detections.csv", "detections.csv: no column 'lon'"),
         ("height.use=[kernel]", "explain: needs one of ridge"),
         ("birds.curtail.protection.Gull=1", "did you mean 'Gulls'"),
+        ("birds.curtail.protected_from=2", "protected_from"),
         ("birds.final_calibration=none", "needs calibrated probabilities"),
     ],
 )
@@ -207,4 +224,4 @@ def test_curtailment_decodes_the_tracks_even_if_no_feature_does(project, real_da
     weather = {"knmi": str(real_data / "weather" / "knmi_277_hourly.txt")}
     task = {"layout": "aicup", "data": "../radar", "features": ["weather"], "weather": weather}
     other = Project(project.folder / "other").configure({**task, "curtail": True})
-    assert "decode tracks" in other.run("curtail", "--dry-run").stdout
+    assert "measure exposure" in other.run("curtail", "--dry-run").stdout

@@ -39,6 +39,7 @@ def predict(
     predictions = loaded.predict(*inputs, progress=sys.stderr.isatty(), track=track, **weather)
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
+            predictions.attrs.pop("policy", None)  # it names a file of this machine
             predictions.to_parquet(draft)
         else:
             write_csv(predictions, draft)

@@ -32,7 +32,7 @@ def run(
     """Bring results up to date.
 
     Stages: check, maps, features, folds, oof, calibrate, ensemble, submit, report; and, where the
-    config asks for them, explain, curtail and label.
+    config asks for them, explain, curtail, traffic and label.
     """
     from skyfold.cli.launch import launch
     from skyfold.config.loading import load_config, merged, read_yaml

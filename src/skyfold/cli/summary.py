@@ -9,13 +9,14 @@ from rich.table import Table
 
 from skyfold.config.schema import Config
 from skyfold.files import read_json
-from skyfold.wording import METRIC_NAMES, estimate, score_lines
+from skyfold.wording import METRIC_NAMES, TRAFFIC_CAUTION, curtailment_lines, estimate, score_lines
 
 _SHOWN = {
     "ensemble": ("oof.parquet", "model", "metrics.json", "variants.csv", "to_label.csv"),
     "submit": ("submission.csv", "predictions.csv"),
     "explain": ("explanations",),
     "curtail": ("curtailment",),
+    "traffic": ("traffic.csv",),
     "label": ("labelled",),
     "report": ("manifest.json", "report.html"),
 }
@@ -36,6 +37,11 @@ def print_summary(config: Config, targets: list[str]) -> None:
             metrics = read_json(folder / "metrics.json")
             for line in [*score_lines(metrics), *metrics["notes"]]:
                 console.print(f"  {line}")
+        if "curtailment" in current:
+            for line in curtailment_lines(read_json(folder / "curtailment" / "summary.json")):
+                console.print(f"  {line}")
+        if "traffic.csv" in current:
+            console.print(f"  {TRAFFIC_CAUTION}")
         if "variants.csv" in current:
             console.print(_variants(folder / "variants.csv"), soft_wrap=False)
         console.print(f"  Files in {folder}" + (f": {', '.join(current)}" if current else ""))

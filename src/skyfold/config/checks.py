@@ -4,6 +4,7 @@ from skyfold.config.feature_sets import FEATURE_SETS, NEEDS, lacking
 from skyfold.config.inventory import Inventory
 from skyfold.config.recipe import Recipe
 from skyfold.config.schema import Task
+from skyfold.errors import InputError
 from skyfold.extras import missing_nets
 from skyfold.learn.kinds import NETWORKS
 from skyfold.learn.spec import FOR_CLASSES, FOR_NUMBERS, ModelSpec
@@ -53,9 +54,9 @@ def recipe_fault(recipe: Recipe, inventory: Inventory) -> str | None:
 
 
 def optional_stage_fault(task: Task, recipe: Recipe, inventory: Inventory) -> str | None:
-    """The first of the keys `explain`, `curtail` and `cameras` that cannot work, and why."""
+    """The first key of an optional stage that cannot work, and why."""
     classes, shipped = inventory.classes, recipe.specs(blended_only=True)
-    for key in ("curtail", "cameras"):
+    for key in ("curtail", "traffic", "cameras"):
         if getattr(task, key) and "points" not in inventory.traits:
             return f"{key}: needs {NEEDS['points']}"
     named = {
@@ -66,8 +67,14 @@ def optional_stage_fault(task: Task, recipe: Recipe, inventory: Inventory) -> st
         for name in names:
             if name not in classes:
                 return f"{key}: {unknown('class', name, classes)}"
-    if task.curtail and recipe.calibration == recipe.final_calibration == "none":
-        return "curtail: needs calibrated probabilities; set 'final_calibration: temperature'"
+    try:
+        if task.curtail and not task.curtail.protected(classes) and not task.curtail.curtail_from:
+            return "curtail: no class has a weight of 'protected_from' or more, so none to catch"
+    except InputError as error:
+        return f"curtail.{error}"
+    if (task.curtail or task.traffic) and recipe.calibration == recipe.final_calibration == "none":
+        key = "curtail" if task.curtail else "traffic"
+        return f"{key}: needs calibrated probabilities; set 'final_calibration: temperature'"
     if not task.explain:
         return None
     if not task.explain.ids and not (classes and task.explain.borderline):

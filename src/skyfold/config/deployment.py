@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from skyfold.radar.camera_tolerances import Tolerances
 from skyfold.radar.policy import Policy
@@ -23,12 +23,27 @@ class Cameras(Tolerances):
     rename: dict[str, str] = Field(default_factory=dict)
 
 
+class Traffic(Settings):
+    """How to count the traffic."""
+
+    bands_m: Annotated[list[float], Field(min_length=1)] = Field(default=[0, 25, 50, 100, 200, 400])
+    """Where each height band starts."""
+    area_km2: PositiveFloat | None = None
+    """What the radar watches; by default what its tracks span."""
+
+    @field_validator("bands_m")
+    @classmethod
+    def _order(cls, bands: list[float]) -> list[float]:
+        return sorted(set(bands))
+
+
 class Deployment(Settings):
     explain: Explain | None = None
     curtail: Policy | None = None
+    traffic: Traffic | None = None
     cameras: Cameras | None = None
 
-    @field_validator("explain", "curtail", "cameras", mode="before")
+    @field_validator("explain", "curtail", "traffic", "cameras", mode="before")
     @classmethod
     def _switch(cls, value: Any) -> Any:
         """`true` stands for the defaults."""

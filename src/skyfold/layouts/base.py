@@ -16,6 +16,7 @@ from skyfold.config.layouts import LAYOUTS
 from skyfold.errors import InputError
 from skyfold.layouts.staging import Dataset, Staging
 from skyfold.learn.arrays import Array
+from skyfold.radar.policy import Policy
 from skyfold.report.run import Run, Sections
 
 Part = tuple[pd.DataFrame, dict[str, pd.DataFrame]]
@@ -32,6 +33,8 @@ class Request:
     needs_time: bool
     track: Path | None = None
     """A file that says where storms are."""
+    policy: Policy | None = None
+    """With one, each track's row also has its `exposure`."""
 
     def sets(self, source: str) -> dict[str, dict[str, Any]]:
         """The sets that are made from this source, each with its keywords."""

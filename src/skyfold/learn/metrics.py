@@ -80,7 +80,7 @@ def _all_rows(y: Array) -> tuple[Array, Array]:
     return np.zeros(len(y), int), np.ones((1, 1))
 
 
-def _resamples(units: Array) -> tuple[Array, Array]:
+def resamples(units: Array) -> tuple[Array, Array]:
     """Each row's unit, and how often each resample draws each unit."""
     names, unit = np.unique(units, return_inverse=True)
     bundle, draws = _draws(len(names))
@@ -109,7 +109,7 @@ def _estimate(value: float, resampled: Array, unit: Array) -> dict[str, Any]:
 
 def score(y: Array, predicted: Array, classes: list[str], units: Array) -> dict[str, Any]:
     """Each metric as `{value, interval}`, and for classes the average precision of each."""
-    unit, draws = _resamples(units)
+    unit, draws = resamples(units)
     resampled = measure(y, predicted, bool(classes), unit, draws)
     scores: dict[str, Any] = {
         name: _estimate(value[0], resampled[name], unit)
@@ -132,7 +132,7 @@ def paired_difference(
     y: Array, predicted: Array, reference: Array, classify: bool, units: Array
 ) -> dict[str, Any]:
     """The headline metric of `predicted` less that of `reference`, on the same resamples."""
-    name, (unit, draws) = headline_metric(classify), _resamples(units)
+    name, (unit, draws) = headline_metric(classify), resamples(units)
     ours, theirs = (
         measure(y, each, classify, unit, draws)[name] for each in (predicted, reference)
     )

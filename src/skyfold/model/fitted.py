@@ -23,6 +23,7 @@ from skyfold.model.routing import gated_predictions
 from skyfold.model.submission import as_submission, detail_header
 from skyfold.paths import MODEL_FILES
 from skyfold.settings import explain
+from skyfold.tables.writer import as_timestamps
 
 DECIMALS = 8
 _ROWS_AT_ONCE = 50_000
@@ -113,6 +114,9 @@ class FittedModel:
                 rows[PROBLEM].to_numpy() if PROBLEM in rows else np.full(len(rows), "")
             )
         details |= {"unusual": reasons != "", "unusual_features": reasons}
+        if "altitude" in rows:
+            details["time"] = as_timestamps(rows["time"]).dt.tz_localize("UTC").array
+            details["height"] = rows["altitude"].to_numpy().round(1)
         named = {detail_header(name, about): each for name, each in details.items()}
         return as_submission(rows["id"], _rounded(predicted), about).assign(**named)
 

@@ -27,6 +27,8 @@ from skyfold.model.feature_tables import (
     without_problems,
 )
 from skyfold.model.folder import EARLIER, WEATHER, ModelInfo
+from skyfold.places import coarse_time_notes
+from skyfold.radar.policy import Policy
 
 Input: TypeAlias = str | PathLike[str] | pd.DataFrame
 WeatherFiles: TypeAlias = Sequence[str | PathLike[str]]
@@ -35,8 +37,8 @@ WeatherFiles: TypeAlias = Sequence[str | PathLike[str]]
 class Measurer:
     """It needs a saved model's folder, but none of its fitted members."""
 
-    def __init__(self, folder: Path, info: ModelInfo) -> None:
-        self.folder, self.info = folder, info
+    def __init__(self, folder: Path, info: ModelInfo, policy: Policy | None = None) -> None:
+        self.folder, self.info, self.policy = folder, info, policy
         self.layout = layout_named(info.description.layout)
 
     def measure(
@@ -66,6 +68,8 @@ class Measurer:
             notes += self.layout.notes_on_history(rows, self._history and self._history[1])
         every_row, rows = rows, without_problems(rows)
         notes += problem_notes(every_row, self.layout.noun)
+        if info.consensus or "flock" in info.context:
+            notes += coarse_time_notes(rows, self.layout.noun)
         weather = self._weather(knmi, open_meteo, rows, notes)
         for name, bases in info.context.items() if len(rows) else ():
             context = Context(joined({b: sets[b] for b in bases}, rows["id"]), rows, weather)
@@ -92,7 +96,7 @@ class Measurer:
             for name in info.sets
         }
         needs_time = bool(info.context or info.consensus or info.ensemble["usual_mix"])
-        return Request(info.description, options, needs_time)
+        return Request(info.description, options, needs_time, policy=self.policy)
 
     @cached_property
     def _history(self) -> History | None:

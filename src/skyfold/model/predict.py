@@ -12,7 +12,10 @@ from skyfold.model.fitted import FittedModel, naming_damage
 from skyfold.model.folder import PROBE
 from skyfold.model.new_rows import Input, Measurer, WeatherFiles, as_files
 from skyfold.model.probe import check_probe
+from skyfold.model.saved_policy import POLICY, class_probabilities, read_policy
+from skyfold.model.submission import detail_header
 from skyfold.paths import SHIPPED
+from skyfold.radar.curtailment import decide
 
 
 class Model(FittedModel):
@@ -29,10 +32,15 @@ class Model(FittedModel):
         is_shipped = str(folder) in SHIPPED and not Path(folder).is_dir()
         self.folder = SHIPPED[str(folder)] if is_shipped else Path(folder)
         super().__init__(self.folder)
-        self._measurer = Measurer(self.folder.absolute(), self.info)
+        self.policy = None
+        """The curtailment policy of the run that made the model, if it had one."""
+        if (self.folder / POLICY).exists():
+            with naming_damage(self.folder):
+                self.policy = read_policy(self.folder / POLICY)
+        self._measurer = Measurer(self.folder.absolute(), self.info, self.policy)
         if (self.folder / PROBE).exists():
             with naming_damage(self.folder):
-                check_probe(self.folder / PROBE, self._measurer.features)
+                check_probe(self.folder / PROBE, Measurer(self.folder, self.info).features)
 
     def predict(
         self,
@@ -50,6 +58,12 @@ class Model(FittedModel):
         with as_files(inputs) as paths:
             table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
         predictions = self.layout.arranged(self.predict_features(table, rows), rows)
+        if self.policy:
+            classes = class_probabilities(predictions, self.description)
+            decided = decide(rows.set_index("id")[["exposure"]], classes, self.policy)
+            for name in ("risk", "action"):
+                predictions[detail_header(name, self.description)] = decided[name].to_numpy()
+            predictions.attrs["policy"] = self.policy.model_dump()
         predictions.attrs["notes"] = table.attrs["notes"]
         return predictions
 

@@ -44,6 +44,14 @@ def read_test(
     return without_problems(test)
 
 
+def read_probabilities(path: Path, description: Description) -> pd.DataFrame:
+    """A submission as a column per class, by id."""
+    headers = dict(description.headers)
+    table = read_table(path, [headers[description.id]])
+    columns = {name: table.numbers(headers[name]) for name in description.classes}
+    return pd.DataFrame(columns, table.text(headers[description.id]))
+
+
 def with_every_number(
     predictions: pd.DataFrame, rows: pd.DataFrame, description: Description, usual: float
 ) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Shutdown on demand: log, alert or curtail for each track, and what a threshold would cost."""
+"""Shutdown on demand: log, alert or curtail for each track."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,24 +11,27 @@ from skyfold.errors import InputError
 from skyfold.radar.exposure import measure_exposure
 from skyfold.radar.policy import Policy
 from skyfold.radar.segments import Floats
-from skyfold.radar.spells import spell_numbers
 from skyfold.radar.tracks import Tracks
 from skyfold.tables import normalise
 
 ACTIONS = np.array(["log", "alert", "curtail"])
-_THRESHOLDS = np.arange(1, 21) / 20
 
 
 def decide_curtailment(
     tracks: Tracks, predictions: pd.DataFrame, policy: Policy | None = None
 ) -> pd.DataFrame:
-    """Each track's action, with its reasons. `predictions` has `track_id` and the classes."""
-    policy = policy or Policy()
+    """Each track's action, with its reasons. `predictions` has `track_id` and the classes.
+
+    The policy is by default that of the model that made them, which also lends its threshold.
+    """
+    saved = Policy(**predictions.attrs.get("policy", {}))
+    policy = (policy or saved).with_threshold(saved.curtail_from)
     column = next((name for name in predictions if normalise(name) == normalise("track_id")), None)
     if column is None:
         raise InputError("the predictions have no column 'track_id'")
     by_id = predictions.set_index(predictions[column].astype("str")).drop(columns=column)
-    return decide(measure_exposure(tracks, policy), by_id.select_dtypes("number"), policy)
+    classes = by_id.loc[:, :"most_likely"] if "most_likely" in by_id else by_id
+    return decide(measure_exposure(tracks, policy), classes.select_dtypes("number"), policy)
 
 
 def decide(exposed: pd.DataFrame, probabilities: pd.DataFrame, policy: Policy) -> pd.DataFrame:
@@ -59,7 +62,7 @@ class Actions:
 
     def __call__(self, predicted: Floats, stakes: Floats | float) -> tuple[NDArray[Any], Floats]:
         risk = risk_of(predicted * self.weights, stakes)
-        thresholds = [self.policy.alert_from, self.policy.curtail_from]
+        thresholds = np.array(self.policy.thresholds)
         return action_for(risk, self.policy), np.abs(risk[:, None] - thresholds).min(axis=1)
 
 
@@ -69,29 +72,5 @@ def risk_of(weighted: Floats, exposure: Floats | float) -> Floats:
 
 
 def action_for(risk: Floats, policy: Policy) -> NDArray[np.str_]:
-    return ACTIONS[np.digitize(risk, [policy.alert_from, policy.curtail_from])]
-
-
-def trade_off(decisions: pd.DataFrame, protected: pd.Series, policy: Policy) -> pd.DataFrame:
-    """What curtailing from each risk would have done, given which tracks were protected birds."""
-    tracks = decisions.assign(
-        at_risk=protected & (decisions["exposure"] > 0), end=decisions["end"] + policy.hold_s
-    )
-    current = {policy.alert_from: "alert", policy.curtail_from: "curtail"}
-    rows = []
-    for threshold in np.union1d(_THRESHOLDS, list(current)):
-        stops = tracks[tracks["risk"] >= threshold]
-        shutdowns = stops.groupby(spell_numbers(stops["start"], stops["end"]))
-        rows.append(
-            {
-                "threshold": threshold,
-                "current": current.get(threshold),
-                "protected_at_risk": tracks["at_risk"].sum(),
-                "protected_caught": stops["at_risk"].sum(),
-                "tracks_curtailed": len(stops),
-                "shutdowns": shutdowns.ngroups,
-                "false_shutdowns": (~shutdowns["at_risk"].any()).sum(),
-                "hours_curtailed": (shutdowns["end"].max() - shutdowns["start"].min()).sum() / 3600,
-            }
-        )
-    return pd.DataFrame(rows)
+    """`log`, `alert` or `curtail`."""
+    return ACTIONS[np.digitize(risk, policy.thresholds)]

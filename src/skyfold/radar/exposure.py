@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from skyfold.arrow_files import read_arrow
 from skyfold.errors import InputError
 from skyfold.radar.earth import cartesian
 from skyfold.radar.policy import Policy
@@ -34,11 +33,6 @@ def measure_exposure(tracks: Tracks, policy: Policy) -> pd.DataFrame:
         found = found.assign(turbine=names, distance_m=metres)
         exposure *= np.interp(metres, [policy.near_m, policy.far_m], [1, 0])
     return found.assign(exposure=exposure)
-
-
-def exposure_of_shards(shards: list[Path], policy: Policy) -> pd.DataFrame:
-    """`measure_exposure` of stored points, a shard at a time."""
-    return pd.concat(measure_exposure(Tracks.from_arrow(read_arrow(s)), policy) for s in shards)
 
 
 def _share_at_rotor_height(tracks: Tracks, policy: Policy) -> Floats:

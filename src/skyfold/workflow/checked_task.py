@@ -106,7 +106,7 @@ class CheckedTask:
         """The files that a stage stands for; with None, those of a whole run."""
         if stage:
             # Whatever gives predictions is published, scored and put on record.
-            recorded = stage in ("ensemble", "submit", "explain", "curtail", "report")
+            recorded = stage in ("ensemble", "submit", "explain", "curtail", "traffic", "report")
             record = ["manifest.json", *_PUBLISHED, *self.features.tables()] * recorded
             return [self.path(name) for name in (*self._stages[stage], *record)]
         kept = (n for n in self.results() if self.config.keep_maps or not n.startswith("maps/"))
@@ -139,7 +139,9 @@ class CheckedTask:
             ],
             "submit": ["submission.csv", "predictions.csv"] * tested,
             "explain": ["explanations"] * bool(asked.explain),
-            "curtail": ["curtailment"] * bool(asked.curtail),
+            "curtail": ["curtailment", "ensemble/policy"] * bool(asked.curtail)
+            + self.deployment.exposures(),
+            "traffic": ["traffic.csv"] * bool(asked.traffic),
             "label": ["labelled"] * bool(asked.cameras),
             "report": ["manifest.json", "report.html"],
         }

@@ -7,11 +7,13 @@ from skyfold.files import atomic, read_json_or, remove, write_json
 from skyfold.paths import MODEL_FILES
 
 
-def publish_model(new: Path, folder: Path) -> None:
-    """Copy a model into the place of another. The user's own files in its folder stay."""
+def publish_model(new: Path, folder: Path, parts: list[Path]) -> None:
+    """Copy a model and its further parts over another. The user's own files in its folder stay."""
     draft, retired = (folder.with_name(f".{word}.{folder.name}") for word in ("draft", "retired"))
     remove(draft)
     shutil.copytree(new, draft)
+    for part in parts:
+        shutil.copytree(part, draft / part.name)
     # A kill between the two renames below leaves the user's files in the retired folder.
     for old in (retired, folder):
         if old.exists():

@@ -22,7 +22,7 @@ def timed_stages(folder: Path, results: list[str]) -> list[Stage]:
     wanted, stages = {str(folder / name) for name in results}, dict[str, Stage]()
     for name, stage in STAGES.items():
         costs = [cost for cost in job_costs(folder, name) if cost["output"] in wanted]
-        if name == "report" or (costs and name not in ("explain", "curtail", "label")):
+        if name == "report" or (costs and name not in ("explain", "curtail", "traffic", "label")):
             total = {key: sum(cost[key] for cost in costs) for key in ("seconds", "cpu_seconds")}
             total["peak_mb"] = max((cost["peak_mb"] for cost in costs), default=0)
             follows = stages.keys() & stage.follows.split()

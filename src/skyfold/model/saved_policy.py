@@ -1,0 +1,64 @@
+"""A curtailment policy as part of a saved model: fitting, keeping and judging it."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skyfold.config.description import Description
+from skyfold.files import read_json, write_json
+from skyfold.learn.shares import share_of
+from skyfold.radar.policy import Policy
+from skyfold.radar.site_files import read_turbines
+from skyfold.radar.thresholds import cost, held_out_decisions, hours_watched
+
+POLICY = "policy"
+_SETTINGS, _TURBINES = "policy.json", "turbines.parquet"
+
+
+def write_policy(folder: Path, policy: Policy) -> None:
+    """With a copy of its turbines."""
+    folder.mkdir()
+    if policy.turbines:
+        read_turbines(Path(policy.turbines)).to_parquet(folder / _TURBINES)
+    write_json(folder / _SETTINGS, policy.model_dump(exclude={"turbines"}))
+
+
+def read_policy(folder: Path) -> Policy:
+    """What `write_policy` wrote."""
+    turbines = (folder / _TURBINES).absolute()
+    policy = Policy(**read_json(folder / _SETTINGS))
+    return policy.with_turbines(turbines if turbines.exists() else None)
+
+
+def class_probabilities(predictions: pd.DataFrame, about: Description) -> pd.DataFrame:
+    """A table under the submission's headers, as a column per class, by id."""
+    headers = dict(about.headers)
+    by_id = predictions.set_index(headers[about.id])
+    return pd.DataFrame({name: by_id[headers[name]] for name in about.classes})
+
+
+def read_held_out(inputs: Any, about: Description, scheme: str, policy: Policy) -> pd.DataFrame:
+    """The decisions on the training tracks, from a job's `exposure`, `oof` and `folds`."""
+    names = {"label": "true_class", f"{scheme}_unit": "unit", f"{scheme}_fold": "fold"}
+    truth = pd.read_parquet(inputs.folds).set_index("id")[list(names)].rename(columns=names)
+    probabilities = class_probabilities(pd.read_parquet(inputs.oof), about)
+    return held_out_decisions(pd.read_parquet(inputs.exposure), probabilities, truth, policy)
+
+
+def summarise(tracks: pd.DataFrame, policy: Policy) -> dict[str, Any]:
+    """What the held-out actions caught, overall and by class, and what they cost."""
+    stopped, birds = tracks["action"] == "curtail", tracks[tracks["at_risk"]]
+
+    def caught(some: pd.DataFrame) -> dict[str, Any]:
+        return share_of((some["action"] == "curtail").to_numpy(), some["unit"].to_numpy())
+
+    return {
+        "curtail_from": policy.curtail_from,
+        "caught": caught(birds),
+        "by_class": {name: caught(own) for name, own in birds.groupby("true_class")},
+        **cost(tracks, stopped, policy),
+        "tracks": len(tracks),
+        "tracks_exposed": int((tracks["exposure"] > 0).sum()),
+        "hours_watched": hours_watched(tracks, policy),
+    }
