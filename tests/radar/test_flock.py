@@ -74,7 +74,7 @@ def test_a_shift_of_the_whole_day_cancels(context):
 def test_row_order_and_other_days_change_no_bit(context, crowded):
     rows = context.rows
     if crowded:
-        rows = rows.assign(time=rows["time"] // 86_400 * 86_400, lon=6.8, lat=53.45)
+        rows = rows.assign(time=rows["time"] // 86_400 * 86_400 + 1, lon=6.8, lat=53.45)
     whole = flock_features(Context(context.features, rows))
     chosen = np.random.default_rng(0).permutation(300)
     part = Context(

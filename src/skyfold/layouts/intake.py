@@ -14,6 +14,7 @@ from skyfold.layouts.neighbours import have_neighbours
 from skyfold.layouts.sample import follow_sample
 from skyfold.layouts.staging import PROBE, Dataset, SplitData, Staging
 from skyfold.learn.splits import held_out_units
+from skyfold.places import coarse_time_notes
 from skyfold.settings import some
 from skyfold.tables import normalise
 
@@ -73,6 +74,8 @@ def _check_classes(dataset: Dataset, labels: pd.Series) -> None:
     if single := counts.index[counts == 1].tolist():
         dataset.notes.append(f"Classes with one row, which no fold can learn: {some(single, 10)}.")
     placed = {"time", "position"} <= set(dataset.traits)
+    for name, split in dataset.splits.items() if placed else ():
+        dataset.notes += coarse_time_notes(split.rows, f"{name} rows")
     if not placed or not have_neighbours(train.rows):
         dataset.traits.append("no_neighbours")
         if placed:

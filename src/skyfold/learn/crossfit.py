@@ -65,6 +65,10 @@ def _fit_ensemble(
         "smooth": settings["smooth"],
         "youth": None,
     }
+    if settings["adapt"]:
+        # A member without context gives a row the same prediction when it is alone.
+        is_own = (held_out.predicted == held_out.lone).all(axis=(1, 2))[members]
+        ensemble["scenes"] = _fit_scenes(ensemble, inputs, is_own)
     if not classify:
         estimates, rows = blended[:, 0], context.take(side)
         if young := settings.get("youth"):
@@ -75,3 +79,13 @@ def _fit_ensemble(
         ensemble["interval"] = fit_interval(estimates, y, rows.is_young(young, estimates[:, None]))
         ensemble["lone_interval"] = fit_interval(lone[:, 0], y, np.zeros(len(y), bool))
     return ensemble
+
+
+def _fit_scenes(ensemble: State, inputs: Array, is_own: Array) -> State | None:
+    """The blend of the members without context and its usual mix, if there are both kinds."""
+    weights = is_own * ensemble["blend"]["weights"]
+    if is_own.all() or not weights.any():
+        return None
+    blend = ensemble["blend"] | {"weights": (weights / weights.sum()).tolist()}
+    own = calibrate(ensemble["calibrator"], apply_blend(blend, inputs, True))
+    return {"blend": blend, "usual_mix": own.mean(axis=0).tolist()}

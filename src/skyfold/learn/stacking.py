@@ -5,7 +5,7 @@ the intervals. The one that scores a fold is fitted, in all its parts, without t
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from skyfold.learn.arrays import Array, State
 from skyfold.learn.blending import apply_blend
 from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds
-from skyfold.learn.splits import DAY_SECONDS
+from skyfold.learn.scenes import adapt_to_scenes, scene_mix, without_misleading_contrasts
 from skyfold.learn.youth import corrected, youth_of
+from skyfold.places import site_days
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,10 @@ class RowContext:
     rows: pd.DataFrame
     consensus: Callable[[Array, pd.DataFrame], Array] | None = None
     series: str | None = None
+    scene_sums: Callable[[Array, pd.DataFrame], Array] | None = None
 
     def take(self, chosen: Array) -> "RowContext":
-        return RowContext(self.rows[chosen].reset_index(drop=True), self.consensus, self.series)
+        return replace(self, rows=self.rows[chosen].reset_index(drop=True))
 
     def youth(self, settings: State, predicted: Array) -> Array:
         """How far each row counts as the start of its series."""
@@ -45,6 +47,10 @@ class RowContext:
 
     def pooled(self, predicted: Array) -> Array:
         return self.consensus(predicted, self.rows) if self.consensus else predicted
+
+    def around(self, values: Array) -> Array:
+        """For each row, the weighted sum over the other rows of its scene."""
+        return self.scene_sums(values, self.rows) if self.scene_sums else np.zeros(values.shape)
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,10 @@ def apply_ensemble(ensemble: State, predicted: Array, context: RowContext | None
     """Without a context, each row is on its own."""
     inputs = calibrated(ensemble["calibrators"], predicted)
     blended = apply_blend(ensemble["blend"], inputs, ensemble["classify"])
+    if context and (scenes := ensemble.get("scenes")):
+        own, usual = apply_blend(scenes["blend"], inputs, True), np.array(scenes["usual_mix"])
+        mix = scene_mix(calibrate(ensemble["calibrator"], own), usual, context.around)
+        blended = without_misleading_contrasts(blended, own, mix, usual)
     final = calibrate(ensemble["calibrator"], context.pooled(blended) if context else blended)
     if young := ensemble.get("youth"):
         youth = context.youth(young, final) if context else np.zeros(len(final))
@@ -92,8 +102,10 @@ def apply_ensemble(ensemble: State, predicted: Array, context: RowContext | None
     if context is None:
         return final
     if ensemble["usual_mix"]:
-        days = context.rows["time"].to_numpy() // DAY_SECONDS
-        final = adapt_to_days(final, np.array(ensemble["usual_mix"]), days)
+        usual = np.array(ensemble["usual_mix"])
+        final = adapt_to_days(final, usual, site_days(context.rows))
+        if ensemble.get("scenes"):
+            final = adapt_to_scenes(final, usual, context.around)
     return running_median(final, context.rows, context.series, ensemble["smooth"])
 
 

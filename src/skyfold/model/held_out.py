@@ -67,8 +67,13 @@ def by_batch(paths: Iterable[Path]) -> dict[str, Path]:
 
 
 def row_context(places: pd.DataFrame, consensus: bool, series: str | None) -> RowContext:
-    """Pass the neighbours' consensus to the ensemble as a callback."""
-    return RowContext(places, resolve_name(CONSENSUS) if consensus else None, series)
+    """Pass the neighbours' consensus and the scene's sums to the ensemble as callbacks."""
+    return RowContext(places, resolve_name(CONSENSUS) if consensus else None, series, _scene_sums)
+
+
+def _scene_sums(values: Array, places: pd.DataFrame) -> Array:
+    # By name, so that only a task with flock context loads the radar's code.
+    return np.asarray(resolve_name("skyfold.radar.flock:scene_sums")(values, places))
 
 
 def blend(

@@ -41,6 +41,15 @@ def flock_features(context: Context) -> pd.DataFrame:
     return pd.DataFrame(table.T, columns=names, copy=False)
 
 
+def scene_sums(values: Floats, rows: pd.DataFrame) -> Floats:
+    """For each row, the weighted sum of each column over the other rows of its scene."""
+    sums = np.zeros(values.shape)
+    if len(sightings := Sightings.of(rows)) > 1:
+        total, own = _scene_total(sightings), values[sightings.index]
+        sums[sightings.index] = np.column_stack([total(column) for column in own.T]) - own
+    return sums
+
+
 def _columns(sightings: Sightings, numbers: pd.DataFrame, texts: pd.DataFrame) -> Iterator[Floats]:
     scene_mean = _averager(_scene_total(sightings), len(sightings))
     links = sightings.links(FLOCK)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from skyfold.places import coarse_times
 from skyfold.radar.earth import cartesian
 from skyfold.radar.rows import row_values
 from skyfold.radar.segments import Floats, Integers, offsets_of
@@ -31,7 +32,7 @@ FLOCK = Scale(metres=400, seconds=40, most_neighbours=16)
 
 @dataclass(frozen=True)
 class Sightings:
-    """The rows that have a time and a place, in an order that does not depend on the table's."""
+    """The rows that have an exact time and a place, in an order that is not the table's."""
 
     index: Integers
     """The row of the table behind each sighting."""
@@ -41,7 +42,7 @@ class Sightings:
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
         time, lon, lat = (row_values(rows, name) for name in ("time", "lon", "lat"))
-        index = np.flatnonzero(np.isfinite(time) & np.isfinite(lon) & np.isfinite(lat))
+        index = np.flatnonzero(np.isfinite(time + lon + lat) & ~coarse_times(rows))
         places = np.column_stack([cartesian(lon[index], lat[index]), time[index]])
         # Up to a millimetre, drawn from the id, settles ties between rows at one spot whatever
         # their order, and keeps the search fast where there are thousands of them.
