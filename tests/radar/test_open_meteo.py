@@ -17,6 +17,8 @@ GOOD = json.dumps(
         "hourly": {"time": ["2023-09-05T00:00"], "wind_speed_10m": [18.0]},
     }
 ).encode()
+BROKEN_OFF = GOOD[:40] + b"Unexpected error while streaming data: timeoutReached"
+BUSY = b'{"reason": "Too many concurrent requests", "error": true}'
 
 
 class Archive(BaseHTTPRequestHandler):
@@ -69,6 +71,7 @@ def test_asks_once_and_the_reply_can_be_read(server, tmp_path):
 
 def test_retries_what_may_pass(server):
     assert fetch(server, (503, b""), (429, b"{}"), "hang up", (200, GOOD)) == GOOD
+    assert fetch(server, (200, BROKEN_OFF), (200, BUSY), (200, GOOD[:-9]), (200, GOOD)) == GOOD
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,10 @@ def test_retries_what_may_pass(server):
     [
         ([(400, b'{"error": true, "reason": "Bad date"}')], r"Open-Meteo: Bad date \(HTTP 400\)"),
         ([(502, b"<html>")] * 5, "after 5 attempts: Bad Gateway"),
-        ([(200, b"<html>")], "not JSON"),
+        ([(200, b"<html>Sign in at /?apikey=made-up")] * 5, "not JSON.*Sign in"),
+        ([(200, BROKEN_OFF)] * 5, "after 5 attempts: Unexpected error .* timeoutReached$"),
+        ([(200, BUSY)] * 5, "after 5 attempts: Too many concurrent requests$"),
+        ([(200, b'{"error": true, "reason": "Invalid date"}')], "Open-Meteo: Invalid date$"),
     ],
 )
 def test_clear_errors(server, replies, message):

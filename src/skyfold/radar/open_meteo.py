@@ -1,15 +1,19 @@
 """Download hourly weather from Open-Meteo's archive."""
 
+import json
+import re
 from contextlib import closing, suppress
 from datetime import date
 
 import httpx
 
 from skyfold.errors import InputError
-from skyfold.radar.open_meteo_files import VARIABLES, parse_json
+from skyfold.radar.open_meteo_files import VARIABLES, parse_json, reported_error
 from skyfold.web import ATTEMPTS, Client, UnavailableError
 
 ARCHIVE_URL = "https://archive-api.open-meteo.com/v1/archive"
+_BAD_REQUEST = re.compile(r"(?i)invalid|parameter|must be|out of .*range|no data|api ?key")
+"""Words of a reason that asking again will not change."""
 
 
 def fetch_archive(
@@ -38,7 +42,7 @@ def fetch_archive(
     source = url.partition("?")[0]
     try:
         with closing(Client(timeout, first_wait)) as client:
-            content = client.get(httpx.URL(url).copy_merge_params(query))
+            content = client.get(httpx.URL(url).copy_merge_params(query), _damage)
     except httpx.InvalidURL as error:
         raise InputError(f"{source}: no weather from Open-Meteo: {error}") from None
     except UnavailableError as error:
@@ -47,6 +51,20 @@ def fetch_archive(
         raise InputError(f"{source}: {cause}") from None
     parse_json(content, source)
     return content
+
+
+def _damage(content: bytes) -> str | None:
+    """A fault that comes after HTTP 200 has been sent shows only in the body."""
+    if reason := reported_error(content):
+        if _BAD_REQUEST.search(reason):
+            raise UnavailableError(reason, may_pass=False)
+        return reason
+    try:
+        json.loads(content)
+    except ValueError:
+        words = " ".join(re.sub(r"<[^>]*>|\?\S+", " ", content.decode(errors="replace")).split())
+        return f"the reply is not JSON, or is cut short: {words[:100]!r}"
+    return None
 
 
 def _reason(error: UnavailableError) -> str:

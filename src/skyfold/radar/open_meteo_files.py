@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ import pandas as pd
 from skyfold.errors import InputError
 from skyfold.radar.segments import Floats
 from skyfold.radar.weather_columns import OPEN_METEO
-from skyfold.tables import normalise, read_table
+from skyfold.tables import Table, normalise
+from skyfold.tables.reader import read_stacked
 from skyfold.tables.source import file_faults_named
 
 VARIABLES = {
@@ -58,6 +60,8 @@ OFFSET = "utc_offset_seconds"
 _HEADER = re.compile(r"(.*?)[\s_]*(?:\((.*)\))?", re.DOTALL)
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 _ZONED = r"(?i)\d:\d\d.*(?:Z|UT|GMT|CES?T|[-+]\d)"
+_LACKING = "undefined"
+"""The unit of a variable that the weather model does not have."""
 _ONE_PLACE = "this holds several places; download only the radar's"
 
 
@@ -65,10 +69,26 @@ def read_open_meteo(path: Path) -> pd.DataFrame:
     with file_faults_named(path):
         content = path.read_bytes()
     is_json = path.suffix.lower() == ".json" or _JSON_START.match(content)
-    return parse_json(content, str(path)) if is_json else _read_csv(path)
+    if is_json or reported_error(content):
+        return parse_json(content, str(path))
+    return _read_csv(path)
+
+
+def reported_error(content: bytes) -> str | None:
+    """Open-Meteo's own words, if it sent an error instead of the data or in the midst of it."""
+    if broken_off := re.search(rb"Unexpected error[^\r\n]{0,200}", content):
+        return broken_off[0].decode(errors="replace").rstrip('"} ')
+    if b'"error"' in content:
+        with suppress(ValueError, KeyError, TypeError):
+            reply = json.loads(content)
+            if reply["error"]:
+                return str(reply.get("reason", reply["error"]))
+    return None
 
 
 def parse_json(content: bytes, source: str) -> pd.DataFrame:
+    if reason := reported_error(content):
+        raise InputError(f"{source}: this holds Open-Meteo's error in place of weather: {reason}")
     try:
         reply = json.loads(content)
     except ValueError as error:
@@ -97,12 +117,19 @@ def parse_json(content: bytes, source: str) -> pd.DataFrame:
 
 
 def _read_csv(path: Path) -> pd.DataFrame:
-    table = read_table(path, required=["time"])
-    site = table.above([OFFSET])
+    tables = read_stacked(path, "time")
+    site = tables[0].above([OFFSET])
     if site is None:
         raise InputError(f"{path}: the lines above the table, which give {OFFSET}, are missing")
     if len(site) > 1:
         raise InputError(f"{path}: {_ONE_PLACE}")
+    if len(tables) > 1:
+        # The current, 15-minute and daily tables have headers like the hourly one.
+        tables = [table for table in tables if 3600 <= _step(table) < 23 * 3600]
+    if len(tables) != 1:
+        count = len(tables) or "none"
+        raise InputError(f"{path}: one of its tables must have hourly rows, and {count} have")
+    [table] = tables
     if table.kind("time") == "number":
         time = table.numbers("time", blank_ok=False)
     else:
@@ -114,6 +141,11 @@ def _read_csv(path: Path) -> pd.DataFrame:
     return _in_si_units(str(path), time, units, table.numbers)
 
 
+def _step(table: Table) -> float:
+    """The seconds between the closest two rows."""
+    return float(np.diff(np.unique(table.times("time"))).min(initial=np.inf))
+
+
 def _in_si_units(
     source: str, time: Floats, units: Mapping[str, tuple[str, str]], read: Callable[[str], Floats]
 ) -> pd.DataFrame:
@@ -123,6 +155,8 @@ def _in_si_units(
     columns = {"time": time}
     for column, (variable, unit) in units.items():
         if name := _KNOWN.get(normalise(variable)):
+            if unit == _LACKING and np.isnan(read(column)).all():
+                continue
             known = UNITS[OPEN_METEO[name]]
             conversion = {normalise(key): known[key] for key in known}.get(normalise(unit))
             if conversion is None:

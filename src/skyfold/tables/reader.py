@@ -1,8 +1,10 @@
 """Open a table of any format, whole or in chunks."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import pyarrow as pa
@@ -28,6 +30,26 @@ def iter_table(path: Path, required: Sequence[str], rows: int) -> Iterator[Table
         source = _open(Path(path), required)
         for chunk in source.chunks(rows):
             yield Table(source, chunk)
+
+
+def read_stacked(path: Path, name: str) -> list[Table]:
+    """The tables that follow each other in one file, each under a header with this name.
+
+    What stands above the first is `above` them all.
+    """
+    with file_faults_named(path), pa.input_stream(path) as stream:
+        lines = stream.read().splitlines(keepends=True)
+        cell = re.compile(rb'(?i)(?:^|[,;\t|])[ "]*%b[ "]*(?:[,;\t|]|\s*$)' % name.encode())
+        starts = [number for number, line in enumerate(lines) if cell.search(line)]
+        if len(starts) < 2:
+            return [read_table(path, [name])]
+        tables = []
+        for start, stop in pairwise([*starts, len(lines)]):
+            content = b"".join(lines[: starts[0]] + lines[start:stop])
+            source = DelimitedSource(path, [name], partial(pa.BufferReader, content))
+            source.lines_left_out = start - starts[0]
+            tables.append(Table(source, next(source.chunks(sys.maxsize))))
+    return tables
 
 
 def _open(path: Path, required: Sequence[str]) -> Source:

@@ -35,6 +35,8 @@ class Source(ABC):
 
     unit = "line"
     delimiter: str | None = None
+    lines_left_out = 0
+    """Of the file, above the rows that this reads."""
 
     def __init__(self, path: Path, columns: list[str], required: Sequence[str]) -> None:
         self.path, self.columns = path, columns
@@ -73,7 +75,7 @@ class Source(ABC):
         return None
 
     def error(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self.path}, {self.unit} {line}: {cause}")
+        return InputError(f"{self.path}, {self.unit} {line + self.lines_left_out}: {cause}")
 
     def evidence(self, column: str, patterns: tuple[str, str]) -> set[int]:
         """Which of two rival spellings the column uses, or failing that, the other columns.
