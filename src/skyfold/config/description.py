@@ -29,6 +29,8 @@ class Description:
     """Whether the frames are colour-enhanced."""
     grid: dict[str, Any] | None = None
     """Of the kelvin maps: `km_per_pixel`, `side`, and the `grey_kelvin` of black and white."""
+    plots: dict[str, Any] | None = None
+    """How to read tables of plots: the `names` of the columns measured on, and the `pause`."""
 
     @property
     def outputs(self) -> list[str]:

@@ -46,6 +46,9 @@ LAYOUTS = {
         first_table="train.csv",
         simulator=_DEMO + "tracks:write_tracks",
     ),
+    "plots": LayoutEntry(
+        _IN + "plots:Plots", takes="names pause site weather", first_table="train.csv"
+    ),
     "table": LayoutEntry(
         _IN + "table:OwnTable",
         needs="train id target",

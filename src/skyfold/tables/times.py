@@ -3,6 +3,7 @@
 import calendar
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -83,14 +84,24 @@ def plain_times(values: pa.ChunkedArray) -> NDArray[np.float64] | None:
         return _seconds(values.cast(pa.timestamp("us"), safe=False).to_numpy())
     if is_text(values):
         text = as_text(values)
-        for zone in (None, "UTC"):
+        for unit, zone in product(("us", "ns"), (None, "UTC")):
             with suppress(pa.ArrowInvalid):
-                return _seconds(cast(text, pa.timestamp("us", zone)).to_numpy())
+                return plain_times(cast(text, pa.timestamp(unit, zone)))
     return None
 
 
 def parse_times(values: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.float64]:
     """Read any spelling. `evidence` tells if the file puts the day first."""
+    # From 2001 to 2030 no epoch number passes for a compact date, so a cast is enough.
+    if is_text(values) or values.type in (pa.float64(), pa.int64()):
+        with suppress(pa.ArrowInvalid):
+            numbers = np.asarray(cast(values, pa.float64()))
+            for unit in (1, 1e3, 1e6, 1e9):
+                if (
+                    1e9 * unit <= numbers.min(initial=np.inf)
+                    and numbers.max(initial=0) < 1.9e9 * unit
+                ):
+                    return numbers / unit
     text = plain_text(values)
     filled, numeric = np.asarray(text.is_valid()), matches(text, r"\d+(?:\.\d*)?(?:e\+?\d+)?")
     # Some epoch numbers pass for compact dates by chance, but not most of a column.
