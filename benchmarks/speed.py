@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import speed_commands, speed_frames, speed_tracks
+from benchmarks import speed_commands, speed_frames, speed_plots, speed_tracks
 from benchmarks.harness import REAL_DATA, ROOT
 from benchmarks.speed_cases import CASES
 from benchmarks.speed_estimators import estimators
@@ -36,6 +36,7 @@ SECTIONS = {
     "published_frames": speed_frames.cold_published,
     "many_frames": speed_frames.growth,
     "tracks": speed_tracks.to_features,
+    "plots": speed_plots.to_features,
     "million_tracks": speed_tracks.million,
 }
 

@@ -31,7 +31,6 @@ rule measure_exposure:
         settings=lambda w: task(w).deployment.danger_zone(),
         data=lambda w: task(w).deployment.hashes(w.split),
         code=fingerprint("measure_exposure"),
-        file=lambda w, input: task(w).inventory.splits[w.split].file,
         originals=lambda w, input: task(w).originals(),
     log:
         "<task>/logs/measure_exposure/{split}.log",
@@ -106,7 +105,6 @@ rule count_traffic:
         settings=lambda w: task(w).deployment.settings("traffic"),
         data=lambda w: task(w).deployment.hashes("train", "test"),
         code=fingerprint("count_traffic"),
-        files=lambda w, input: {name: each.file for name, each in task(w).inventory.splits.items()},
     log:
         "<task>/logs/count_traffic.log",
     resources:

@@ -21,8 +21,8 @@ with running(snakemake) as job:
     if path := first(job.input.submission):
         classes["test"] = read_probabilities(path, about)
     flown = {
-        split: pd.concat(passages(read_shard(path, file)) for path in inputs[f"{split}_points"])
-        for split, file in job.params.files.items()
+        split: pd.concat(passages(read_shard(path)) for path in inputs[f"{split}_points"])
+        for split in classes
     }
     probabilities = pd.concat(classes[split].loc[each.index] for split, each in flown.items())
     table = count_traffic(

@@ -11,5 +11,5 @@ snakemake: Any
 
 with running(snakemake) as job:
     policy = Policy(**job.params.settings).with_turbines(first(job.input.turbines))
-    shards = (read_shard(path, job.params.file) for path in job.input.points)
+    shards = map(read_shard, job.input.points)
     pd.concat(measure_exposure(tracks, policy) for tracks in shards).to_parquet(job.output.exposure)

@@ -11,7 +11,7 @@ from skyfold.config.loading import load_config
 from skyfold.config.schema import Config
 
 
-@pytest.mark.parametrize("layout", ["ioai", "nasa", "aicup", "table"])
+@pytest.mark.parametrize("layout", ["ioai", "nasa", "satellite", "aicup", "plots", "table"])
 def test_the_printed_config_is_valid_also_with_its_examples_switched_on(layout):
     text = CliRunner().invoke(app, ["init", layout]).output
     for form in (text, re.sub(r"(?m)^(    )# (\w+: )", r"\1\2", text)):

@@ -46,7 +46,7 @@ def recipe_fault(recipe: Recipe, inventory: Inventory) -> str | None:
         if fault := _network_fault(spec):
             return fault
         if spec.augment and "points" not in traits:
-            return "'augment' needs raw tracks (layout aicup)"
+            return "'augment' needs raw tracks (layout aicup or plots)"
         for name in [*spec.class_weights, *((spec.augment and spec.augment.classes) or ())]:
             if name not in classes:
                 return unknown("class", name, classes)

@@ -93,7 +93,7 @@ NEEDS = {
     "columns": "layout table",
     "coldness": "image frames (layout ioai or nasa)",
     "kelvin": "images",
-    "points": "raw tracks (layout aicup)",
+    "points": "raw tracks (layout aicup or plots)",
     "storm_times": "layout nasa or satellite (the rules of ioai forbid timestamps)",
     "time": "a 'time' column",
     "position": "a 'position'",

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from skyfold.arrow_files import write_arrow
 from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.files import digest, file_digest
@@ -94,10 +92,6 @@ class Staging:
         table = features.reset_index(drop=True)
         table.insert(0, "(id)", ids.astype("str").array)
         return {split: (self.write(split, table), len(table))}
-
-    def write_tracks(self, name: str, raw: pd.DataFrame) -> str:
-        """Stage a shard of raw tracks, and give its hash."""
-        return self.store(f"{name}.arrow", partial(write_arrow, pa.Table.from_pandas(raw)))
 
     def probe(self, name: str) -> Path:
         """Where to write a small input, on which a saved model checks its feature code."""

@@ -6,6 +6,6 @@ from skyfold.arrow_files import read_arrow
 from skyfold.radar.tracks import Tracks
 
 
-def read_shard(path: Path, _file: object = None) -> Tracks:
+def read_shard(path: Path) -> Tracks:
     """The tracks of a shard, which the check of the data has decoded."""
     return Tracks.from_arrow(read_arrow(path))
