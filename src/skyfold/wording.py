@@ -79,6 +79,10 @@ def curtailment_lines(found: dict[str, Any]) -> list[str]:
             f"With {scheme_name(found['scheme'])}{mark}, it catches {percent(caught)} of "
             f"{caught['rows']:,} protected tracks at risk: {'; '.join(classes)}."
         )
+    if found["any_risk"]:
+        lines.append(
+            "Too few protected tracks are labelled, so it must stop for any that is exposed."
+        )
     hours, watched = found["hours_curtailed"], found["hours_watched"]
     lines.append(
         f"It curtails for {found['tracks_curtailed']:,} of {found['tracks']:,} tracks, in "

@@ -125,3 +125,12 @@ def test_the_asked_share_is_caught_by_thresholds_that_never_saw_the_day(catch):
     assert again["action"][day == 0].equals(found["action"][day == 0])
     fixed = held_out_decisions(exposed, classes, truth, Policy(curtail_from=0.5))
     assert list(fixed["action"] == "curtail") == list(chance >= 0.5)
+
+
+def test_a_track_of_unknown_height_is_taken_to_be_at_the_rotors():
+    assert decide_curtailment(flights(level(np.nan)), raptors(1))["action"].item() == "curtail"
+
+
+def test_an_alert_gives_way_to_a_lower_fitted_threshold():
+    fitted = Policy(alert_from=0.15).with_threshold(0.08)
+    assert Policy(**fitted.model_dump()).thresholds == (0.04, 0.08)

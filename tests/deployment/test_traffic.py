@@ -29,3 +29,9 @@ def test_tracks_of_far_apart_radars_need_their_area():
     with pytest.raises(InputError, match="area_km2"):
         count_traffic(flown, classes, [0], None)
     assert count_traffic(flown, classes, [0], 1000)["per_km_hour"].item() == 2
+
+
+def test_tracks_without_a_height_are_in_no_band():
+    flown = crossing(4, [0]).assign(altitude=[10, 500, np.nan, np.nan])
+    table = count_traffic(flown, pd.DataFrame({"Geese": np.ones(4)}), [0, 100], 1)
+    assert list(table["tracks"]) == [1, 1, 2] and table["from_m"].isna().iloc[-1]

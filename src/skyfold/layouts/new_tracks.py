@@ -12,7 +12,7 @@ def measure_tracks(tracks: Tracks, request: Request) -> Part:
     """Their rows, with each one's exposure if the model has a policy, and their own features."""
     rows = tracks.rows()
     if request.policy:
-        rows["exposure"] = measure_exposure(tracks, request.policy)["exposure"].to_numpy()
+        rows = rows.join(measure_exposure(tracks, request.policy), on="id")
     return rows, {
         name: resolve_name(FEATURE_SETS[name].function)(tracks, **options)
         for name, options in request.sets("points").items()

@@ -17,6 +17,8 @@ from skyfold.model.submission import detail_header
 from skyfold.paths import SHIPPED
 from skyfold.radar.curtailment import decide
 
+_EXPOSURE = ["rotor_seconds", "turbine", "distance_m", "exposure"]
+
 
 class Model(FittedModel):
     """`Model("results/storms/model").predict("frame.jpg")`, or the shipped `Model("cyclone")`.
@@ -60,8 +62,8 @@ class Model(FittedModel):
         predictions = self.layout.arranged(self.predict_features(table, rows), rows)
         if self.policy:
             classes = class_probabilities(predictions, self.description)
-            decided = decide(rows.set_index("id")[["exposure"]], classes, self.policy)
-            for name in ("risk", "action"):
+            decided = decide(rows.set_index("id").filter(_EXPOSURE), classes, self.policy)
+            for name in decided:
                 predictions[detail_header(name, self.description)] = decided[name].to_numpy()
             predictions.attrs["policy"] = self.policy.model_dump()
         predictions.attrs["notes"] = table.attrs["notes"]

@@ -10,7 +10,7 @@ from skyfold.files import read_json, write_json
 from skyfold.learn.shares import share_of
 from skyfold.radar.policy import Policy
 from skyfold.radar.site_files import read_turbines
-from skyfold.radar.thresholds import cost, held_out_decisions, hours_watched
+from skyfold.radar.thresholds import ANY_RISK, cost, held_out_decisions, hours_watched
 
 POLICY = "policy"
 _SETTINGS, _TURBINES = "policy.json", "turbines.parquet"
@@ -47,14 +47,15 @@ def read_held_out(inputs: Any, about: Description, scheme: str, policy: Policy) 
 
 
 def summarise(tracks: pd.DataFrame, policy: Policy) -> dict[str, Any]:
-    """What the held-out actions caught, overall and by class, and what they cost."""
-    stopped, birds = tracks["action"] == "curtail", tracks[tracks["at_risk"]]
+    """What the held-out actions caught, overall and by class, and what the policy costs."""
+    stopped, birds = tracks["risk"] >= policy.thresholds[1], tracks[tracks["at_risk"]]
 
     def caught(some: pd.DataFrame) -> dict[str, Any]:
         return share_of((some["action"] == "curtail").to_numpy(), some["unit"].to_numpy())
 
     return {
         "curtail_from": policy.curtail_from,
+        "any_risk": policy.curtail_from == ANY_RISK,
         "caught": caught(birds),
         "by_class": {name: caught(own) for name, own in birds.groupby("true_class")},
         **cost(tracks, stopped, policy),

@@ -1,5 +1,6 @@
 """How much danger a flight is in, whatever the bird: time at rotor height, and near turbines."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,9 @@ RADAR_REACH_M = 100_000
 def measure_exposure(tracks: Tracks, policy: Policy) -> pd.DataFrame:
     """By track id: `start`, `end`, `rotor_seconds`, any `turbine` and `distance_m`, `exposure`."""
     points = tracks.points
+    # An unknown height may be the rotor's.
+    middle = (policy.rotor_low_m + policy.rotor_high_m) / 2
+    tracks = replace(tracks, alt=np.where(np.isnan(tracks.alt), middle, tracks.alt))
     steps = _share_at_rotor_height(tracks, policy) * points.diff(tracks.seconds)
     # A track of one point has no duration, and is taken to last: a guess on the safe side.
     inside = (tracks.alt >= policy.rotor_low_m) & (tracks.alt <= policy.rotor_high_m)
@@ -52,7 +56,7 @@ def _closest_approach(tracks: Tracks, counted: Integers, path: Path) -> tuple[li
     # Misplaced turbines would make every bird look safe.
     if metres.min() > RADAR_REACH_M:
         cause = f"no turbine is within {metres.min() / 1000:.0f} km of a track"
-        raise InputError(f"{path}: {cause}; are 'lon' and 'lat' swapped?")
+        raise InputError(f"{path}: {cause}; is it another site, or are 'lon' and 'lat' swapped?")
     owners = np.searchsorted(tracks.offsets, counted, side="right")
     closest = pd.Series(metres).groupby(owners).idxmin().to_numpy()
     return turbines["turbine"].iloc[nearest[closest]].tolist(), metres[closest]

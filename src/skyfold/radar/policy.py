@@ -63,7 +63,10 @@ class Policy(Settings):
 
     def with_threshold(self, fitted: float | None) -> Self:
         """The same policy, curtailing from this risk unless it names its own."""
-        return self.model_copy(update={"curtail_from": self.curtail_from or fitted})
+        curtail = self.curtail_from or fitted
+        too_late = curtail and self.alert_from and self.alert_from >= curtail
+        alert = None if too_late else self.alert_from
+        return self.model_copy(update={"curtail_from": curtail, "alert_from": alert})
 
     def with_turbines(self, table: Path | None) -> Self:
         """The same policy, with its turbines read from this file."""

@@ -39,9 +39,12 @@ def count_traffic(
 
     Tracks that fly d km within A km² cross a line of 1 km, square to their way, d / A times.
     """
-    area, edges = area_km2 or watched_area(flown), np.r_[bands_m, np.nan]
+    area, unknown = area_km2 or watched_area(flown), flown["altitude"].isna().to_numpy()
     hour = (flown["time"].to_numpy() // _HOUR).astype(int)
-    band = np.digitize(flown["altitude"], bands_m[1:])
+    band = np.where(unknown, len(bands_m), np.digitize(flown["altitude"], bands_m[1:]))
+    # Tracks without a height get a band without limits.
+    bands_m = [*bands_m, *[np.nan] * bool(unknown.any())]
+    edges = np.r_[bands_m, np.nan]
     hours, classes = np.arange(hour.min(), hour.max() + 1), list(probabilities)
     if len(hours) * len(bands_m) * len(classes) > _MOST_LINES:
         span = f"the tracks span {len(hours) // 24:,} days"
