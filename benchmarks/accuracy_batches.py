@@ -97,7 +97,7 @@ def main(folder: Path) -> None:
 
     whole = pd.concat(predicted).loc[tracks.index]
     y = whole.columns.get_indexer(tracks[LABEL])
-    print(f"Whole days: macro mAP {headline_score(y, whole.to_numpy(), True):.3f}")
+    print(f"Whole days: macro mAP {headline_score(y, whole.to_numpy(), 'map'):.3f}")
     print(f"\nTop classes that change, of {len(tracks)}:\n{pd.concat(changed).sum().to_string()}")
     print(f"\n{pd.DataFrame(cut).groupby('times cut to', sort=False).sum()}")
     by_class = pd.concat(recalled).astype({"100%": float}).groupby("class")

@@ -112,7 +112,7 @@ class Storms:
         for fold in np.unique(fold_of):
             seen = fold_of != fold
             others = np.unique(fold_of[seen], return_inverse=True)[1]
-            held_out = HeldOut(outputs[0][:, seen], outputs[1][:, seen], y[seen], others, False)
+            held_out = HeldOut(outputs[0][:, seen], outputs[1][:, seen], y[seen], others, "rmse")
             calibrators = fit_calibrators("none", held_out)
             context = _context(self.rows).take(seen)
             self.ensembles.append(cross_fit(held_out, calibrators, settings, context)[0])

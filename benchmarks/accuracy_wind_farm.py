@@ -65,7 +65,7 @@ def labelling(run: Run, rows: pd.DataFrame) -> None:
             for (how, count), predicted in found.items():
                 bought = (pool[~labelled], ranked)[how][:count]
                 predicted[new] = fitted_on(np.r_[pool[labelled], bought], new)
-        scores.append({key: headline_score(y, each, True) for key, each in found.items()})
+        scores.append({key: headline_score(y, each, "map") for key, each in found.items()})
     for count in MORE_LABELS:
         chance, ours = (np.array([each[how, count] for each in scores]) for how in (0, 1))
         gain = f"{np.mean(ours - chance):+.3f}, SD {np.std(ours - chance):.3f} over {SEEDS} draws"

@@ -35,8 +35,8 @@ def blend(network_results, default_results):
     print(f"errors correlate at {np.corrcoef(network[:, 0] - y, default[:, 0] - y)[0, 1]:.2f}")
     for share in (0, 0.25, 0.5, 1):
         mixed = share * network + (1 - share) * default
-        change = estimate(paired_difference(y, mixed, default, False, storms), "rmse")
-        print(f"network {share:.0%}: RMSE {headline_score(y, mixed, False):.2f}, change {change}")
+        change = estimate(paired_difference(y, mixed, default, "rmse", storms), "rmse")
+        print(f"network {share:.0%}: RMSE {headline_score(y, mixed, 'rmse'):.2f}, change {change}")
 
 
 def heat_near_the_eye(results, split):

@@ -48,7 +48,7 @@ rule fit_policy:
         checked=data_checked,
         exposure="<task>/exposure/train.parquet",
         folds="<task>/all_folds.parquet",
-        oof="<task>/ensemble/oof.parquet",
+        oof="<task>/ensemble/predicted.parquet",
         turbines=lambda w: task(w).deployment.turbines(),
     output:
         policy=directory("<task>/ensemble/policy"),
@@ -72,10 +72,10 @@ rule decide_curtailment:
         checked=data_checked,
         exposure="<task>/exposure/train.parquet",
         folds="<task>/all_folds.parquet",
-        oof="<task>/ensemble/oof.parquet",
+        oof="<task>/ensemble/predicted.parquet",
         policy="<task>/ensemble/policy",
         test_exposure=lambda w: task(w).if_tested("exposure/test.parquet"),
-        submission=lambda w: task(w).if_tested("submission.csv"),
+        predictions=lambda w: task(w).if_tested("predictions.csv"),
     output:
         folder=directory("<task>/curtailment"),
     params:
@@ -96,9 +96,9 @@ rule count_traffic:
         checked=data_checked,
         train_points=lambda w: task(w).deployment.points("train"),
         test_points=lambda w: task(w).deployment.points("test"),
-        folds="<task>/folds.parquet",
-        oof="<task>/ensemble/oof.parquet",
-        submission=lambda w: task(w).if_tested("submission.csv"),
+        folds="<task>/all_folds.parquet",
+        oof="<task>/ensemble/predicted.parquet",
+        predictions=lambda w: task(w).if_tested("predictions.csv"),
     output:
         table="<task>/traffic.csv",
     params:

@@ -34,6 +34,8 @@ rule blend_models:
     output:
         held_out="<task>/ensemble/held_out.npz",
         oof="<task>/ensemble/oof.parquet",
+        predicted="<task>/ensemble/predicted.parquet",
+        search="<task>/ensemble/search.json",
         model=directory("<task>/ensemble/model"),
     params:
         fits=lambda w: task(w).fits.of_recipe(),
@@ -106,6 +108,7 @@ rule score_model:
         checked=data_checked,
         folds="<task>/folds.parquet",
         held_out="<task>/ensemble/held_out.npz",
+        search="<task>/ensemble/search.json",
         weather=lambda w: task(w).ensemble.weather(),
         rows=lambda w: task(w).ensemble.rows_to_count(),
     output:
@@ -151,7 +154,7 @@ rule rank_unlabelled:
         checked=data_checked,
         folds="<task>/all_folds.parquet",
         places="<task>/feature_sets/train/place.parquet",
-        oof="<task>/ensemble/oof.parquet",
+        oof="<task>/ensemble/predicted.parquet",
     output:
         table="<task>/to_label.csv",
     params:

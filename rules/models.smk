@@ -1,5 +1,5 @@
 rule assign_folds:
-    """The fold of every labelled training row under every scheme, and the same of all rows."""
+    """The fold of every scored training row under every scheme, and the same of all rows."""
     input:
         checked=data_checked,
         rows=lambda w: task(w).piece("train-rows.parquet"),
@@ -35,6 +35,7 @@ rule fit_model:
         settings=lambda w: task(w).fits.settings(w.model, w.batch),
         code=lambda w: fingerprint("fit_model", *task(w).fits.code(w.model, w.batch)),
         checkpoints=lambda w, input: task(w).fits.checkpoints(w.model, w.batch),
+        originals=lambda w, input: task(w).originals(),
     log:
         "<task>/logs/fit_model/{model}/{batch}.log",
     # The longest first, so that no core waits for one at the end.

@@ -12,5 +12,5 @@ with running(snakemake) as job:
     usable = rows["id"].isin(pd.read_parquet(job.input.usable).iloc[:, 0])
     rows = with_folds(rows[usable].reset_index(drop=True), **job.params.settings)
     rows.to_parquet(job.output.all_rows)
-    labelled = rows[rows["labelled"]].drop(columns="labelled")
-    labelled.assign(position=labelled.index).reset_index(drop=True).to_parquet(job.output.folds)
+    scored = rows[rows["scored"]].drop(columns=["labelled", "scored"])
+    scored.assign(position=scored.index).reset_index(drop=True).to_parquet(job.output.folds)

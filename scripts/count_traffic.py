@@ -16,9 +16,9 @@ snakemake: Any
 with running(snakemake) as job:
     about, inputs = Description(**job.params.settings["description"]), vars(job.input)
     classes = {"train": class_probabilities(pd.read_parquet(job.input.oof), about)}
-    labelled = pd.read_parquet(job.input.folds, columns=["id", "y"])
+    labelled = pd.read_parquet(job.input.folds).query("labelled")
     classes["train"].loc[labelled["id"]] = np.eye(len(about.classes))[labelled["y"]]
-    if path := first(job.input.submission):
+    if path := first(job.input.predictions):
         classes["test"] = read_probabilities(path, about)
     flown = {
         split: pd.concat(passages(read_shard(path)) for path in inputs[f"{split}_points"])

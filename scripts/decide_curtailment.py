@@ -35,7 +35,7 @@ with running(snakemake) as job:
     goal = {"catch": None if asked.curtail_from else asked.catch}
     write_json(folder / "summary.json", basis | goal | summarise(held_out, policy))
 
-    if path := first(job.input.submission):
+    if path := first(job.input.predictions):
         exposed = pd.read_parquet(job.input.test_exposure[0])
         decisions = decide(exposed, read_probabilities(path, about), policy)
         write_decisions(decisions, folder / "decisions.csv")

@@ -7,7 +7,8 @@ import pandas as pd
 from skyfold.files import digest, file_digest, remove
 from skyfold.learn.spec import ModelSpec
 from skyfold.model.fitting import FeatureFiles, Fit
-from skyfold.workflow.job import running
+from skyfold.model.given import GivenFiles
+from skyfold.workflow.job import first, running
 
 snakemake: Any
 
@@ -20,14 +21,21 @@ with running(snakemake) as job:
         for stale in set(checkpoints.parent.glob("*")) - {checkpoints}:
             remove(stale)
 
-    given = {key: settings[key] for key in ("seed", "role", "classes", "series")}
+    spec, rows = ModelSpec(**settings["model"]), pd.read_parquet(job.input.folds)
     job.output.fitted.mkdir()
-    predictions = Fit(ModelSpec(**settings["model"]), checkpoints=checkpoints, **given).run(
-        FeatureFiles(job.input.train, job.input.lone, job.input.unlabelled, job.input.copies),
-        pd.read_parquet(job.input.folds),
-        settings["folds"],
-        job.output.fitted if settings["final"] else None,
-    )
+    if given := settings.get("given"):
+        files, test_rows = GivenFiles(given["id"], settings["classes"]), first(job.input.test_rows)
+        predictions = files.held_out(job.input.given[0], rows, settings["folds"])
+        ids = pd.read_parquet(test_rows)["id"] if test_rows else rows["id"][:0]
+        files.save(spec, first(job.input.given[1:]), ids, job.output.fitted)
+    else:
+        about = {key: settings[key] for key in ("seed", "role", "classes", "series")}
+        predictions = Fit(spec, checkpoints=checkpoints, **about).run(
+            FeatureFiles(job.input.train, job.input.lone, job.input.unlabelled, job.input.copies),
+            rows,
+            settings["folds"],
+            job.output.fitted if settings["final"] else None,
+        )
     np.savez(job.output.predictions, allow_pickle=False, **predictions)
     if checkpoints:
         remove(checkpoints.parent)

@@ -6,7 +6,7 @@ import pandas as pd
 from skyfold.config.description import Description
 from skyfold.config.feature_sets import MISSING_HOURS
 from skyfold.context import Context
-from skyfold.files import write_json
+from skyfold.files import read_json, write_json
 from skyfold.layouts.base import layout_named
 from skyfold.model.feature_tables import problem_notes, read_places
 from skyfold.model.held_out import read_blended
@@ -22,6 +22,8 @@ with running(snakemake) as job:
     about, blended = Description(**settings["description"]), read_blended(job.input.held_out)
     metrics = score_held_out(about, rows, blended, list(settings["models"]), settings["lone"])
     metrics["notes"] = [*settings["notes"], *metrics["notes"]]
+    if searched := read_json(job.input.search):
+        metrics["search"] = searched
     headline = blended[metrics["headline"]["scheme"]]
     layout = layout_named(about.layout)
     layout.add_scores(Run(about, metrics, rows, headline, settings["models"]))

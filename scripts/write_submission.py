@@ -4,7 +4,7 @@ import pandas as pd
 
 from skyfold.model.feature_tables import read_places, read_sets
 from skyfold.model.fitted import FittedModel
-from skyfold.model.submission import with_every_number
+from skyfold.model.submission import in_form, with_every_number
 from skyfold.tables.writer import write_csv
 from skyfold.workflow.job import first, running
 
@@ -18,5 +18,5 @@ with running(snakemake) as job:
     if path := first(job.input.order):
         order = pd.Index(rows["id"]).get_indexer(pd.read_parquet(path)["id"])
         predictions, submission = predictions.iloc[order], submission.iloc[order]
-    write_csv(submission, job.output.submission)
+    write_csv(in_form(submission, model.description), job.output.submission)
     write_csv(predictions, job.output.predictions)

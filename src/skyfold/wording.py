@@ -2,12 +2,18 @@
 
 from typing import Any
 
-METRIC_NAMES = {"rmse": "RMSE", "map": "macro mAP"}
+from skyfold.learn.metric_names import HIGHER_IS_BETTER, METRIC_NAMES
+
+_SCHEMES = {
+    "row": "rows held out at random",
+    "fold": "your folds held out",
+    "forward": "each period predicted from earlier days",
+}
 
 
 def scheme_name(scheme: str) -> str:
     """What a scheme holds out, in words."""
-    return "rows held out at random" if scheme == "row" else f"{scheme}s held out"
+    return _SCHEMES.get(scheme, f"{scheme}s held out")
 
 
 def further_scores(metrics: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
@@ -23,7 +29,7 @@ def further_scores(metrics: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 def number(value: float | None, metric: str = "") -> str:
     if value is None:
         return "undefined"
-    if metric == "map":
+    if metric in HIGHER_IS_BETTER:
         return f"{value:z.3f}"
     if abs(value) >= 100:
         return f"{value:,.0f}"
@@ -36,6 +42,16 @@ def estimate(score: dict[str, Any], metric: str) -> str:
         return value
     low, high = (number(end, metric) for end in score["interval"])
     return f"{value} ({low} to {high})"
+
+
+def choice_line(found: dict[str, Any], metric: str) -> str:
+    """What choosing among candidates really scores, beside what the best of them claims."""
+    honest, naive = (number(float(found[key]), metric) for key in ("nested", "naive"))
+    gap = number(abs(float(found["nested"]) - float(found["naive"])), metric)
+    return (
+        f"Choosing on the other folds scores {honest}; the best on all folds claims {naive}, "
+        f"a gap of {gap}."
+    )
 
 
 def score_lines(metrics: dict[str, Any]) -> list[str]:
@@ -51,6 +67,9 @@ def score_lines(metrics: dict[str, Any]) -> list[str]:
         role = "headline, 95% interval" if scheme == headline else "a leakier split"
         lines.append(line(scores["ensemble"], f"{scheme_name(scheme)} ({role})"))
     lines += [line(scores, title) for title, scores in further_scores(metrics)]
+    for name, found in metrics.get("search", {}).items():
+        chosen = ", ".join(f"{key}: {value}" for key, value in found["settings"].items())
+        lines.append(f"Search of {name} chose {chosen}. {choice_line(found, metric)}")
     if coverage := metrics.get("coverage"):
         nominal, found = coverage["nominal"], coverage["held_out"]
         lines.append(f"The {nominal:.0%} intervals cover {found:.1%} of held-out rows{mark}")

@@ -2,9 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import average_precision_score, log_loss
+from sklearn.metrics import (
+    accuracy_score,
+    average_precision_score,
+    f1_score,
+    log_loss,
+    roc_auc_score,
+)
 
-from skyfold.learn.metrics import measure, paired_difference, score
+from skyfold.learn.metrics import headline_score, measure, paired_difference, score
 
 
 @given(st.integers(0, 10_000))
@@ -14,10 +20,18 @@ def test_class_scores_match_scikit_learn_with_ties_and_weights(seed):
     predicted = random.integers(1, 5, (len(y), 3)).astype(float)
     predicted /= predicted.sum(axis=1, keepdims=True)
     weights = np.r_[1, 1, 1, random.integers(0, 3, size=40)]
-    ours = measure(y, predicted, True, np.arange(len(y)), weights[None].astype(float))
-    theirs = average_precision_score(np.eye(3)[y], predicted, sample_weight=weights)
-    assert ours["map"][0] == pytest.approx(theirs)
-    assert ours["log_loss"][0] == pytest.approx(log_loss(y, predicted, sample_weight=weights))
+    called, by = predicted.argmax(axis=1), {"sample_weight": weights}
+    theirs = {
+        "map": average_precision_score(np.eye(3)[y], predicted, **by),
+        "log_loss": log_loss(y, predicted, **by),
+        "auc": roc_auc_score(np.eye(3)[y], predicted, **by),
+        "f1": f1_score(y, called, average="macro", **by),
+        "accuracy": accuracy_score(y, called, **by),
+    }
+    for name, value in theirs.items():
+        resampled = measure(name, y, predicted, np.arange(len(y)), weights[None].astype(float))
+        assert resampled[0] == pytest.approx(value)
+        assert headline_score(y, predicted, name, weights * 1.0) == pytest.approx(value)
 
 
 def test_number_scores_by_hand():
@@ -54,7 +68,7 @@ def test_the_interval_holds_the_score_when_classes_are_rare():
 
 def test_a_paired_interval_sees_a_small_steady_gain():
     errors = np.random.default_rng(0).normal(size=(50, 1))
-    found = paired_difference(np.zeros(50), errors * 0.99, errors, False, np.arange(50))
+    found = paired_difference(np.zeros(50), errors * 0.99, errors, "rmse", np.arange(50))
     assert found["interval"][0] < found["value"] < found["interval"][1] < 0
 
 
@@ -63,5 +77,5 @@ def test_a_paired_interval_holds_its_value_where_large_classes_have_ties():
     y = random.integers(2, size=6000)
     fine = 1 / (1 + np.exp(random.normal(1 - 2 * y)))
     fine, coarse = (np.c_[1 - each, each] for each in (fine, (fine * 200).round() / 200))
-    found = paired_difference(y, fine, coarse, True, np.arange(len(y)) % 50)
+    found = paired_difference(y, fine, coarse, "map", np.arange(len(y)) % 50)
     assert 0 < found["interval"][0] < found["value"] < found["interval"][1]

@@ -60,7 +60,7 @@ def test_a_folds_labels_do_not_reach_its_own_predictions(method):
     predicted, y = overconfident(300)
     folds = np.arange(300) % 3
     first, second = (
-        fitted(HeldOut(predicted, predicted, labels, folds, True), method, "per_class")["ensemble"]
+        fitted(HeldOut(predicted, predicted, labels, folds, "map"), method, "per_class")["ensemble"]
         for labels in (y, np.where(folds == 0, (y + 1) % 3, y))
     )
     assert np.array_equal(first[folds == 0], second[folds == 0])
@@ -71,17 +71,17 @@ def test_a_folds_labels_do_not_reach_its_own_predictions(method):
 def test_the_grid_finds_planted_weights(weights):
     predicted = np.random.default_rng(0).normal(size=(len(weights), 200, 1))
     y = np.tensordot(weights, predicted, 1)[:, 0]
-    assert fit_blend("grid", predicted, y, False)["weights"] == pytest.approx(weights)
+    assert fit_blend("grid", predicted, y, "rmse")["weights"] == pytest.approx(weights)
 
 
 def test_rank_averaging_ignores_scale_and_scores_a_lone_row():
     predicted = np.random.default_rng(0).random((2, 400, 1))
     stretched = predicted * np.array([1, 1000])[:, None, None]
     plain, skewed = (
-        apply_blend(fit_blend("rank", p, None, False), p, False) for p in (predicted, stretched)
+        apply_blend(fit_blend("rank", p, None, "rmse"), p, False) for p in (predicted, stretched)
     )
     assert np.array_equal(plain.argsort(axis=0), skewed.argsort(axis=0))
-    blend = fit_blend("rank", predicted, None, False)
+    blend = fit_blend("rank", predicted, None, "rmse")
     assert apply_blend(blend, predicted[:, 7:8], False) == plain[7]
 
 
@@ -89,7 +89,7 @@ def test_intervals_cover_four_in_five_of_small_and_large_values():
     random = np.random.default_rng(0)
     predicted = random.uniform(20, 150, (1, 4000, 1))
     y = predicted[0, :, 0] * (1 + 0.1 * random.normal(size=4000))
-    low, high = fitted(HeldOut(predicted, predicted, y, np.arange(4000) % 4, False), "mean")[
+    low, high = fitted(HeldOut(predicted, predicted, y, np.arange(4000) % 4, "rmse"), "mean")[
         "bounds"
     ].T
     for part in (predicted[0, :, 0] < 60, predicted[0, :, 0] > 110):

@@ -43,7 +43,7 @@ def predicted(ensemble, models, rows):
 def ensemble():
     y, days = np.random.default_rng(0).choice(4, 900, p=MIX), np.arange(900) // 300
     rows = pd.concat([rows_of(300, day, seed=day) for day in range(3)], ignore_index=True)
-    held_out = HeldOut(*members(y, 0), y, days, True)
+    held_out = HeldOut(*members(y, 0), y, days, "map")
     settings = {"method": "geometric", "calibration": "prior", "members": [0, 1], "smooth": 1}
     calibrators, context = fit_calibrators("none", held_out), row_context(rows, True, None)
     return cross_fit(held_out, calibrators, settings | {"adapt": True}, context)[0]

@@ -8,9 +8,11 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.files import is_damaged, read_json
+from skyfold.learn.metric_names import HIGHER_IS_BETTER, METRIC_NAMES, OF_NUMBERS
 from skyfold.learn.metrics import CONFIDENCE, paired_difference
+from skyfold.learn.splits import weights_of
 from skyfold.settings import some
-from skyfold.wording import METRIC_NAMES, estimate, scheme_name
+from skyfold.wording import estimate, scheme_name
 from skyfold.workflow.publishing import runs_in_order
 
 _SECTIONS = ("config", "inputs", "libraries")
@@ -79,21 +81,21 @@ def _paired(first: Path, second: Path, metrics: list[dict[str, Any]]) -> str:
     a, b = (pd.read_parquet(run / "folds.parquet").set_index("id") for run in (first, second))
     common = a[a["label"].eq(b["label"].reindex(a.index))]
     outputs = [each["outputs"] for each in metrics]
-    if common.empty or (metric == "map" and set(outputs[0]) != set(outputs[1])):
+    if common.empty or (metric not in OF_NUMBERS and set(outputs[0]) != set(outputs[1])):
         return "No paired difference: the runs do not share labelled rows and classes."
     predicted = []
     for run, rows, columns in zip((first, second), (a, b), outputs, strict=True):
-        order = outputs[0] if metric == "map" else columns
+        order = columns if metric in OF_NUMBERS else outputs[0]
         held_out = pd.read_parquet(run / "oof.parquet", columns=[columns[name] for name in order])
         if "position" in rows:
             held_out = held_out.iloc[rows["position"]]
         predicted.append(held_out.set_axis(rows.index).loc[common.index].to_numpy())
     units = pd.factorize(common[f"{scheme}_unit"], sort=True)[0]
     found = paired_difference(
-        common["y"].to_numpy(), predicted[1], predicted[0], metric == "map", units
+        common["y"].to_numpy(), predicted[1], predicted[0], metric, units, weights_of(common)
     )
     low, high = found["interval"] or (-1, 1)
-    better = "B" if (found["value"] > 0) == (metric == "map") else "A"
+    better = "B" if (found["value"] > 0) == (metric in HIGHER_IS_BETTER) else "A"
     verdict = "within noise" if low <= 0 <= high else f"{better} is better"
     basis = f"on {len(common)} shared rows, paired {CONFIDENCE:.0%} interval"
     return f"B - A: {estimate(found, metric)} {basis}: {verdict}"

@@ -9,7 +9,8 @@ from rich.table import Table
 
 from skyfold.config.schema import Config
 from skyfold.files import read_json
-from skyfold.wording import METRIC_NAMES, TRAFFIC_CAUTION, curtailment_lines, estimate, score_lines
+from skyfold.learn.metric_names import METRIC_NAMES
+from skyfold.wording import TRAFFIC_CAUTION, choice_line, curtailment_lines, estimate, score_lines
 
 _SHOWN = {
     "ensemble": ("oof.parquet", "model", "metrics.json", "variants.csv", "to_label.csv"),
@@ -43,20 +44,21 @@ def print_summary(config: Config, targets: list[str]) -> None:
         if "traffic.csv" in current:
             console.print(f"  {TRAFFIC_CAUTION}")
         if "variants.csv" in current:
-            console.print(_variants(folder / "variants.csv"), soft_wrap=False)
+            with (folder / "variants.csv").open(encoding="utf-8", newline="") as stream:
+                rows = list(csv.DictReader(stream))
+            console.print(_variants(rows), soft_wrap=False)
+            console.print(f"  {choice_line(rows[0], rows[0]['metric'])}")
         console.print(f"  Files in {folder}" + (f": {', '.join(current)}" if current else ""))
 
 
-def _variants(path: Path) -> Table:
-    with path.open(encoding="utf-8", newline="") as stream:
-        rows = list(csv.DictReader(stream))
+def _variants(rows: list[dict[str, Any]]) -> Table:
     first = rows[0]
     metric = METRIC_NAMES[first["metric"]]
     heading = f"{metric} by {first['scheme']}" + " (simulated)" * (first["simulated"] == "True")
     table = Table("variant", heading, "difference", box=None, padding=(0, 0, 0, 2))
 
     def cell(row: dict[str, Any], key: str) -> str:
-        interval = [float(row[f"{key}_{end}"]) for end in ("low", "high")]
+        interval = [float(end) for end in (row[f"{key}_low"], row[f"{key}_high"]) if end]
         return estimate({"value": float(row[key]), "interval": interval}, first["metric"])
 
     for row in rows:

@@ -1,5 +1,7 @@
 """Settings that cannot work on a task's data."""
 
+from pathlib import Path
+
 from skyfold.config.feature_sets import FEATURE_SETS, NEEDS, lacking
 from skyfold.config.inventory import Inventory
 from skyfold.config.recipe import Recipe
@@ -41,6 +43,10 @@ def recipe_fault(recipe: Recipe, inventory: Inventory) -> str | None:
                 return unknown("feature set", name, FEATURE_SETS)
             if need := lacking(name, traits):
                 return f"the feature set '{name}' needs {need}"
+        if spec.oof and bool(spec.test) != ("test" in inventory.splits):
+            return "a given model needs 'test', its predictions of the test set, if there is one"
+        if spec.oof and str(Path(spec.oof)) not in inventory.copies:
+            return "a given model's files must be named in the task, not in a recipe's file"
         if spec.pseudo_label and "test" not in inventory.splits:
             return "'pseudo_label' needs a test set"
         if fault := _network_fault(spec):
@@ -79,6 +85,8 @@ def optional_stage_fault(task: Task, recipe: Recipe, inventory: Inventory) -> st
         return None
     if not task.explain.ids and not (classes and task.explain.borderline):
         return "explain: name the rows to explain under 'ids'"
+    if any(spec.oof for spec in shipped):
+        return "explain: cannot look into a given model"
     if not classes and all(spec.kind not in ATTRIBUTED for spec in shipped):
         return f"explain: needs one of {', '.join(ATTRIBUTED)} among the blended models"
     for name in (name for spec in shipped for name in spec.features or ()):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from skyfold.learn.metric_names import usual_metric
+
 
 @dataclass
 class Description:
@@ -31,6 +33,15 @@ class Description:
     """Of the kelvin maps: `km_per_pixel`, `side`, and the `grey_kelvin` of black and white."""
     plots: dict[str, Any] | None = None
     """How to read tables of plots: the `names` of the columns measured on, and the `pause`."""
+
+    metric: str | None = None
+    answer: dict[str, str] | None = None
+    """Where a template wants one column: its `header`, its `form`, and any `class`."""
+
+    @property
+    def scored_by(self) -> str:
+        """The headline metric."""
+        return self.metric or usual_metric(bool(self.classes))
 
     @property
     def outputs(self) -> list[str]:

@@ -52,9 +52,13 @@ class Recipe(Settings):
     def _check(self) -> Self:
         for name, spec in self.models.items():
             check_name(name)
+            if spec.search and (spec.gate or self.two_stage):
+                raise ValueError(f"'{name}' has a gate, so compare its settings under 'variants'")
             gate = self.models.get(spec.gate or "")
             if spec.kind == "alexnet_experts" and (not gate or gate.gate):
                 raise ValueError(f"'{name}' needs a 'gate': another model, without one of its own")
+        if self.two_stage and self.two_stage.gate.search:
+            raise ValueError("a gate's settings cannot be searched; compare them under 'variants'")
         if not any(spec.blend for spec in self.models.values()):
             raise ValueError("no model is left to blend; give one 'blend: true'")
         return self
@@ -62,10 +66,11 @@ class Recipe(Settings):
     def specs(self, blended_only: bool = False) -> list[ModelSpec]:
         gates = {spec.gate for spec in self.models.values() if spec.blend}
         models = [s for n, s in self.models.items() if s.blend or n in gates or not blended_only]
-        return [*models, *([self.two_stage.gate] if self.two_stage else [])]
+        models += [self.two_stage.gate] if self.two_stage else []
+        return [each for spec in models for each in spec.candidates()]
 
     def role(self, spec: ModelSpec) -> Role:
-        return "rest" if self.two_stage and spec.kind != "constant" else "whole"
+        return "rest" if self.two_stage and spec.kind not in ("constant", "given") else "whole"
 
     def gates(self) -> dict[str, str]:
         return {name: spec.gate for name, spec in self.models.items() if spec.gate}

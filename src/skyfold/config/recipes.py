@@ -13,6 +13,7 @@ from skyfold.config.recipe import Recipe
 from skyfold.config.schema import Raw, Task
 from skyfold.errors import InputError
 from skyfold.learn.kinds import ALL_KINDS, particular_settings
+from skyfold.learn.spec import WARM_UP_FOLDS
 from skyfold.paths import PROJECT
 from skyfold.settings import explain, unknown
 
@@ -31,7 +32,7 @@ class Resolved:
 
 def resolve(name: str, task: Task, inventory: Inventory) -> Resolved:
     """Lay a task's overrides over its recipe, and check that the data allows the outcome."""
-    overrides = task.overrides()
+    overrides = _with_searches(task.overrides(), name)
     raw = _overridden(_read_recipe(task.recipe, inventory), overrides)
     if raw.pop("hindsight", False):
         if "history" not in raw.get("features", ()):
@@ -47,6 +48,23 @@ def resolve(name: str, task: Task, inventory: Inventory) -> Resolved:
             place = f"tasks.{name}.variants.{title}"
             others[title] = _finish(_overridden(raw, variant), inventory, place)
     return Resolved(main, others, _choose_schemes(main, inventory, name))
+
+
+def _with_searches(overrides: Raw, task: str) -> Raw:
+    """A task's `search: {models.ridge.penalty: [...]}` is that model's own `search`."""
+    waiting = list((overrides.pop("search", None) or {}).items())
+    for key, values in waiting:
+        if isinstance(values, dict):
+            waiting += [(f"{key}.{inner}", each) for inner, each in values.items()]
+            continue
+        model, _, setting = key.removeprefix("models.").rpartition(".")
+        if not model:
+            advice = (
+                "name a model's setting, as in models.ridge.penalty, or compare it in 'variants'"
+            )
+            raise InputError(f"config: tasks.{task}.search.{key}: {advice}")
+        overrides = merged(overrides, {"models": {model: {"search": {setting: values}}}})
+    return overrides
 
 
 def _read_recipe(recipe: str, inventory: Inventory) -> Raw:
@@ -109,10 +127,12 @@ def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
         own = kind.settings.split() if kind else []
         foreign = particular_settings() - set(own) if kind else set()
         # `scale` also serves the ridge under a model with a trend.
-        for key in (foreign - {"scale"}) & {key for key in spec if spec[key] is not None}:
+        named = {key for key in spec if spec[key] is not None}
+        named |= set(spec["search"]) if isinstance(spec.get("search"), dict) else set()
+        for key in (foreign - {"scale"}) & named:
             cause = f"'{key}' is not a setting of {spec['kind']}, which has {', '.join(own)}"
             raise InputError(f"config: {place}.models.{name}: {cause}")
-        if spec["kind"] != "constant":
+        if spec["kind"] not in ("constant", "given"):
             spec = merged({k: v for k, v in common.items() if k not in foreign}, spec)
         return {"features": sets} | {key: value for key, value in spec.items() if value is not None}
 
@@ -122,6 +142,7 @@ def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
         raw["two_stage"] = {**raw["two_stage"], "gate": gate}
     try:
         recipe = Recipe.model_validate(raw)
+        recipe.specs()
     except ValidationError as error:
         raise explain(error, place) from None
     if fault := recipe_fault(recipe, inventory):
@@ -131,7 +152,12 @@ def _finish(raw: Raw, inventory: Inventory, place: str) -> Recipe:
 
 def _choose_schemes(recipe: Recipe, inventory: Inventory, task: str) -> dict[str, int]:
     """The coarsest scheme that the data has enough units for, and the next finer one."""
-    units = inventory.units
+    units = dict(inventory.units)
+    if "forward" in (recipe.schemes or ()):
+        if inventory.description.series or units.get("day", 0) < 3:
+            cause = "'forward' needs rows with dates, on at least 3 days that share no group"
+            raise InputError(f"config: tasks.{task}.schemes: {cause}")
+        units = {"forward": units["day"] - 1, **units}
     for scheme in recipe.schemes or ():
         if units.get(scheme, 0) < 2:
             found = f"has {units.get(scheme, 'none')}"
@@ -145,5 +171,9 @@ def _choose_schemes(recipe: Recipe, inventory: Inventory, task: str) -> dict[str
         file = inventory.splits["train"].file
         raise InputError(f"{file}: only one {unit}, so nothing can be held out")
     chosen = [s for s in possible if s in recipe.schemes] if recipe.schemes else possible[:2]
+    if "fold" in possible and not recipe.schemes:
+        chosen = ["fold"]
     most = [recipe.folds, *[recipe.finer_folds or recipe.folds] * len(units)]
-    return {scheme: min(units[scheme], limit) for scheme, limit in zip(chosen, most, strict=False)}
+    counts = {name: min(units[name], limit) for name, limit in zip(chosen, most, strict=False)}
+    counts |= {"fold": units["fold"]} if "fold" in counts else {}
+    return counts | ({"forward": counts["forward"] + WARM_UP_FOLDS} if "forward" in counts else {})

@@ -15,6 +15,7 @@ from pydantic import (
 
 from skyfold.config.deployment import Deployment
 from skyfold.config.layouts import LAYOUTS
+from skyfold.learn.metric_names import Metric
 from skyfold.settings import Settings, unknown
 
 NAME = r"\w(?:[\w .-]*\w)?"
@@ -78,6 +79,9 @@ class Source(Settings):
     target_type: Literal["class", "number"] | None = None
     time: str | None = None
     group: str | None = None
+    fold: str | None = None
+    missing: list[str] | None = None
+    weight: str | None = None
     position: Position | None = None
     names: dict[str, str] | None = None
     ignore: list[str] = Field(default_factory=list)
@@ -93,6 +97,8 @@ class Task(Source, Variant, Deployment):
     recipe: str = "default"
     feature_options: Raw | None = None
     hindsight: bool = False
+    metric: Metric | None = None
+    search: Raw | None = None
     schemes: Annotated[list[str], Field(min_length=1)] | None = None
     folds: Folds | None = None
     finer_folds: Folds | None = None
@@ -133,7 +139,7 @@ class Task(Source, Variant, Deployment):
 
     def overrides(self) -> Raw:
         """The keys that change the recipe."""
-        others = {*self.source(), *Deployment.model_fields, "recipe"}
+        others = {*self.source(), *Deployment.model_fields, "recipe", "metric"}
         return self.model_dump(exclude=others, exclude_unset=True)
 
     def raw_paths(self) -> dict[str, str]:
@@ -142,10 +148,13 @@ class Task(Source, Variant, Deployment):
         return {key: str(Path(path)) for key, path in given.items() if path}
 
     def other_files(self) -> list[str]:
-        """The files of weather, turbines and cameras."""
+        """The files of weather, turbines, cameras and given models."""
         weather = self.weather.files().values() if self.weather else ()
         files = [*(path for paths in weather for path in paths), *self.deployment_files()]
-        return [str(Path(path)) for path in files]
+        for part in (self, *filter(None, (self.variants or {}).values())):
+            specs = filter(None, (part.models or {}).values())
+            files += [spec[key] for spec in specs for key in ("oof", "test") if spec.get(key)]
+        return list(dict.fromkeys(str(Path(str(path))) for path in files))
 
 
 class Config(Settings):

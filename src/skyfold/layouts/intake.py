@@ -13,6 +13,7 @@ from skyfold.layouts.base import layout_named
 from skyfold.layouts.neighbours import have_neighbours
 from skyfold.layouts.sample import follow_sample
 from skyfold.layouts.staging import PROBE, Dataset, SplitData, Staging
+from skyfold.learn.metric_names import OF_NUMBERS
 from skyfold.learn.splits import held_out_units
 from skyfold.places import coarse_time_notes
 from skyfold.settings import some
@@ -42,6 +43,10 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
     units = held_out_units(train.rows.join(train.labels), description.series)[known]
     if description.classes:
         _check_classes(dataset, train.labels["label"])
+    description.metric = task["metric"]
+    if (description.scored_by in OF_NUMBERS) == bool(description.classes):
+        kind = "classes" if description.classes else "a number"
+        raise InputError(f"config: the metric {task['metric']} does not score {kind}")
     follow_sample(dataset, staging)
     inventory = Inventory(
         description,

@@ -12,7 +12,8 @@ from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
 from skyfold.layouts.columns import choose_columns, read_column
-from skyfold.layouts.labels import groups_of, merged_spellings, respell
+from skyfold.layouts.labels import merged_spellings, respell
+from skyfold.layouts.roles import add_roles
 from skyfold.layouts.staging import Dataset, SplitData, Staging, unique_ids
 from skyfold.tables import Table, iter_table
 
@@ -27,7 +28,9 @@ class OwnTable(Layout):
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
         target, position = task["target"], task["position"]
-        roles = [task[key] for key in ("id", "target", "time", "group") if task[key]]
+        roles = [
+            task[key] for key in ("id", "target", "time", "group", "fold", "weight") if task[key]
+        ]
         required = [*roles, *(position or {}).values(), *task["ignore"]]
         tables = {"train": (train := staging.read(Path(task["train"]), required))}
         description = Description(
@@ -46,8 +49,7 @@ class OwnTable(Layout):
             shards, labels = staging.write_columns(split, rows["id"], features), None
             if table.has(target):
                 labels = _labels(table, description).to_frame("label")
-                if split == "train" and task["group"]:
-                    labels["group"] = groups_of(table, task["group"], labels["label"]).str.lower()
+                notes += add_roles(labels, table, features, task) if split == "train" else ()
             splits[split] = SplitData(table.path, rows, shards, labels)
             if split == "train":
                 _probe(rows, features, description).to_parquet(staging.probe("rows.parquet"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from skyfold.learn.arrays import Array, State
 from skyfold.learn.calibration import normalised
-from skyfold.learn.metrics import headline_score
+from skyfold.learn.metrics import loss as metric_loss
 
 GRID_STEPS = 20
 _LEVELS = np.linspace(0, 1, 501)
@@ -16,10 +16,13 @@ _LEVELS = np.linspace(0, 1, 501)
 Steps = tuple[int, ...]
 
 
-def fit_blend(method: str, predicted: Array, y: Array, classify: bool) -> State:
+def fit_blend(
+    method: str, predicted: Array, y: Array, metric: str, weight: Array | None = None
+) -> State:
+    """Its weights, which only `grid` fits, and for `rank` the scores to rank among."""
     blend: State = {"method": method, "weights": [1 / len(predicted)] * len(predicted)}
     if method == "grid":
-        best = _search_grid(_loss(predicted, y, classify), len(predicted))
+        best = _search_grid(_loss(predicted, y, metric, weight), len(predicted))
         blend["weights"] = [steps / GRID_STEPS for steps in best]
     if method == "rank":
         # Ranks are taken among these stored scores, not within a batch, so one row is enough.
@@ -37,16 +40,20 @@ def apply_blend(blend: State, predicted: Array, classify: bool) -> Array:
     return normalised(blended) if classify else blended
 
 
-def _loss(predicted: Array, y: Array, classify: bool) -> Callable[[Steps], float]:
+def _loss(
+    predicted: Array, y: Array, metric: str, weight: Array | None
+) -> Callable[[Steps], float]:
     @cache
-    def negative_map(steps: Steps) -> float:
-        return -headline_score(y, np.tensordot(np.array(steps) / GRID_STEPS, predicted, 1), True)
+    def of_blend(steps: Steps) -> float:
+        return metric_loss(
+            y, np.tensordot(np.array(steps) / GRID_STEPS, predicted, 1), metric, weight
+        )
 
-    if classify:
-        return negative_map
+    if metric != "rmse":
+        return of_blend
     # A blend's squared error follows from the products of its models' errors.
     errors = predicted[:, :, 0] - y
-    products = errors @ errors.T
+    products = (errors if weight is None else errors * weight) @ errors.T
     return lambda steps: float(np.array(steps) @ products @ steps)
 
 

@@ -48,7 +48,8 @@ def _fit_ensemble(
 ) -> State:
     members, classify, y = settings["members"], held_out.classify, held_out.y[side]
     inputs = calibrated(calibrators, held_out.predicted[:, side])[members]
-    blend, folds = fit_blend(settings["method"], inputs, y, classify), held_out.folds[side]
+    folds, weight = held_out.folds[side], None if held_out.weight is None else held_out.weight[side]
+    blend = fit_blend(settings["method"], inputs, y, held_out.metric, weight)
     everything = calibrated(calibrators, held_out.predicted)[members]
     everything = apply_blend(blend, everything, classify)
     for fold in np.unique(folds):

@@ -24,6 +24,7 @@ _BOOSTING = "trees rate depth row_share column_share penalty"
 
 KINDS = {
     "constant": Kind(_IN + "constant:Constant", "value", 1e-9),
+    "given": Kind(_IN + "given:Given", "oof test", 0),
     "ridge": Kind(_IN + "linear:Linear", "penalty positive scale", 1e-7),
     "kernel": Kind(_IN + "kernel:Kernel", "penalty gamma landmarks pool scale", 1.5e-7),
     "extra_trees": Kind(_IN + "forest:ExtraTrees", "trees depth min_leaf column_share", 2e-8),

@@ -74,6 +74,8 @@ class Member:
         return self
 
     def predict(self, table: pd.DataFrame) -> Array:
+        if self.learner.reads_ids:
+            return self.learner.predict(table.index.to_numpy())
         return self.predict_matrix(self.matrix(table))
 
     def matrix(self, table: pd.DataFrame) -> Array:

@@ -1,15 +1,17 @@
 """Scores, with intervals from resampling whole held-out units.
 
 Every metric is built from sums per unit and a matrix of draws (resamples, units), so one formula
-serves a score and its interval. Labels are class numbers if `classify`, else the numbers.
+serves a score and its interval. Labels are class numbers, or the numbers themselves.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from skyfold.learn.arrays import Array
+from skyfold.learn.metric_names import HIGHER_IS_BETTER
 
 CONFIDENCE = 0.95
 RESAMPLES = 1000
@@ -17,63 +19,107 @@ MOST_UNITS = 500
 """More units than this are resampled in random bundles, which leaves the spread as it is."""
 _MOST_THRESHOLDS = 400
 """Of a class's precision curve in resamples, which are then shifted by what that loses."""
+_OF_NUMBERS = ("rmse", "mae", "bias", "relative_rmse")
 
 
-def headline_metric(classify: bool) -> str:
-    return "map" if classify else "rmse"
+@dataclass(frozen=True)
+class _Totals:
+    """Weighted sums over the rows of each resample."""
+
+    unit: Array
+    draws: Array
+    weight: Array
+
+    def by(self, cell: Array, width: int, chosen: Array | slice = slice(None)) -> Array:
+        """(resamples, width): the weight of the chosen rows in each cell."""
+        cells, size = (self.unit * width + cell)[chosen], self.draws.shape[1] * width
+        return np.asarray(
+            self.draws @ np.bincount(cells, self.weight[chosen], size).reshape(-1, width)
+        )
+
+    def mean(self, values: Array) -> Array:
+        """One for each resample."""
+        sums, total = (np.bincount(self.unit, each) for each in (self.weight * values, self.weight))
+        return np.asarray(self.draws @ sums / (self.draws @ total))
+
+    def of_all_rows(self) -> "_Totals":
+        """The rows as they are."""
+        return _Totals(*_all_rows(self.unit), self.weight)
 
 
-def _average_precisions(y: Array, predicted: Array, unit: Array, draws: Array) -> Array:
+def _average_precisions(y: Array, predicted: Array, totals: _Totals) -> Array:
     """(resamples, classes); NaN where a class has no row. Tied scores count as one step."""
-    result = np.full((len(draws), predicted.shape[1]), np.nan)
+    result = np.full((len(totals.draws), predicted.shape[1]), np.nan)
     for label in np.unique(y):
         precision = partial(_average_precision, predicted[:, label], y == label)
         levels = np.unique(predicted[y == label, label])
-        if len(draws) == 1 or len(levels) <= _MOST_THRESHOLDS:
-            result[:, label] = precision(levels, unit, draws)
+        if len(totals.draws) == 1 or len(levels) <= _MOST_THRESHOLDS:
+            result[:, label] = precision(levels, totals)
         else:
-            few = levels[:: 1 + len(levels) // _MOST_THRESHOLDS]
-            lost = precision(levels, *_all_rows(y)) - precision(few, *_all_rows(y))
-            result[:, label] = precision(few, unit, draws) + lost
+            few, whole = levels[:: 1 + len(levels) // _MOST_THRESHOLDS], totals.of_all_rows()
+            lost = precision(levels, whole) - precision(few, whole)
+            result[:, label] = precision(few, totals) + lost
     return result
 
 
-def _average_precision(
-    score: Array, positive: Array, thresholds: Array, unit: Array, draws: Array
-) -> Array:
-    width = len(thresholds) + 1
-    cell = unit * width + len(thresholds) - np.searchsorted(thresholds, score, side="right")
+def _average_precision(score: Array, positive: Array, thresholds: Array, totals: _Totals) -> Array:
+    cell = len(thresholds) - np.searchsorted(thresholds, score, side="right")
     hits, rows = (
-        draws @ np.bincount(cells, None, draws.shape[1] * width).reshape(-1, width)
-        for cells in (cell[positive], cell)
+        totals.by(cell, len(thresholds) + 1, positive),
+        totals.by(cell, len(thresholds) + 1),
     )
     precision = hits.cumsum(axis=1) / np.maximum(rows.cumsum(axis=1), 1e-12)
-    with np.errstate(invalid="ignore"):
-        return np.asarray((precision * hits).sum(axis=1) / hits.sum(axis=1))
+    return np.asarray((precision * hits).sum(axis=1) / hits.sum(axis=1))
+
+
+def _area_under_roc(score: Array, positive: Array, totals: _Totals) -> Array:
+    levels, cell = np.unique(score, return_inverse=True)
+    width = len(levels) if len(totals.draws) == 1 else min(len(levels), _MOST_THRESHOLDS)
+    hits, others = (
+        totals.by(cell * width // len(levels), width, at) for at in (positive, ~positive)
+    )
+    beaten = (hits * (others.cumsum(axis=1) - others / 2)).sum(axis=1)
+    return np.asarray(beaten / (hits.sum(axis=1) * others.sum(axis=1)))
+
+
+def _mean_of_classes(values: Array) -> Array:
+    return np.asarray(np.nansum(values, axis=1) / np.isfinite(values).sum(axis=1))
+
+
+def _of_classes(name: str, y: Array, predicted: Array, totals: _Totals) -> Array:
+    """Of two classes, AUC and F1 are those of the second; of more, means over the classes."""
+    count, called = predicted.shape[1], predicted.argmax(axis=1)
+    scored = slice(int(count == 2), None)
+    if name == "map":
+        return _mean_of_classes(_average_precisions(y, predicted, totals))
+    if name == "auc":
+        areas = [_area_under_roc(predicted[:, k], y == k, totals) for k in range(count)[scored]]
+        return _mean_of_classes(np.column_stack(areas))
+    if name == "f1":
+        named = totals.by(y, count) + totals.by(called, count)
+        return _mean_of_classes((2 * totals.by(y, count, y == called) / named)[:, scored])
+    if name == "accuracy":
+        return totals.mean(y == called)
+    return totals.mean(-np.log(np.clip(predicted[np.arange(len(y)), y], 1e-15, 1)))
+
+
+def _of_numbers(name: str, y: Array, predicted: Array, totals: _Totals) -> Array:
+    error = predicted[:, 0] - y
+    if name in ("mae", "bias"):
+        return totals.mean(np.abs(error) if name == "mae" else error)
+    rmse, rows = np.sqrt(totals.mean(error**2)), totals.draws @ np.bincount(totals.unit)
+    if name == "rmse":
+        return np.asarray(rmse)
+    return np.asarray(rmse * np.sqrt(rows / (rows - 1)) / np.abs(totals.mean(predicted[:, 0])))
 
 
 def measure(
-    y: Array, predicted: Array, classify: bool, unit: Array, draws: Array
-) -> dict[str, Array]:
-    total = draws @ np.bincount(unit)
-
-    def mean(values: Array) -> Array:
-        return np.asarray(draws @ np.bincount(unit, values) / total)
-
-    if classify:
-        chance = np.clip(predicted[np.arange(len(y)), y], 1e-15, 1)
-        precisions = _average_precisions(y, predicted, unit, draws)
-        return {"map": np.nanmean(precisions, axis=1), "log_loss": mean(-np.log(chance))}
-    error = predicted[:, 0] - y
-    rmse = np.sqrt(mean(error**2))
+    name: str, y: Array, predicted: Array, unit: Array, draws: Array, weight: Array | None = None
+) -> Array:
+    """A metric on each resample; NaN where it is undefined."""
+    totals = _Totals(unit, draws, np.ones(len(y)) if weight is None else weight)
     with np.errstate(all="ignore"):
-        relative = rmse * np.sqrt(total / (total - 1)) / np.abs(mean(predicted[:, 0]))
-    return {
-        "rmse": rmse,
-        "mae": mean(np.abs(error)),
-        "bias": mean(error),
-        "relative_rmse": relative,
-    }
+        return (_of_numbers if name in _OF_NUMBERS else _of_classes)(name, y, predicted, totals)
 
 
 def _all_rows(y: Array) -> tuple[Array, Array]:
@@ -94,33 +140,48 @@ def _draws(units: int) -> tuple[Array, Array]:
     return bundle, random.multinomial(count, np.full(count, 1 / count), RESAMPLES) * 1.0
 
 
-def headline_score(y: Array, predicted: Array, classify: bool) -> float:
-    return float(measure(y, predicted, classify, *_all_rows(y))[headline_metric(classify)][0])
+def headline_score(y: Array, predicted: Array, metric: str, weight: Array | None = None) -> float:
+    """A metric on all rows."""
+    return float(measure(metric, y, predicted, *_all_rows(y), weight)[0])
+
+
+def loss(y: Array, predicted: Array, metric: str, weight: Array | None = None) -> float:
+    """The same, such that lower is better and undefined is worst."""
+    value = headline_score(y, predicted, metric, weight)
+    return np.inf if np.isnan(value) else -value if metric in HIGHER_IS_BETTER else value
 
 
 def _estimate(value: float, resampled: Array, unit: Array) -> dict[str, Any]:
-    tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
-    usable = unit.any() and np.isfinite(resampled).all()
+    tails, known = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], np.isfinite(resampled)
+    usable = unit.any() and known.mean() > CONFIDENCE
     return {
         "value": float(value) if np.isfinite(value) else None,
-        "interval": np.quantile(resampled, tails).tolist() if usable else None,
+        "interval": np.quantile(resampled[known], tails).tolist() if usable else None,
     }
 
 
-def score(y: Array, predicted: Array, classes: list[str], units: Array) -> dict[str, Any]:
-    """Each metric as `{value, interval}`, and for classes the average precision of each."""
-    unit, draws = resamples(units)
-    resampled = measure(y, predicted, bool(classes), unit, draws)
-    scores: dict[str, Any] = {
-        name: _estimate(value[0], resampled[name], unit)
-        for name, value in measure(y, predicted, bool(classes), *_all_rows(y)).items()
-    }
+def score(
+    y: Array,
+    predicted: Array,
+    classes: list[str],
+    units: Array,
+    metric: str | None = None,
+    weight: Array | None = None,
+) -> dict[str, Any]:
+    """The usual metrics and this one, each as `{value, interval}`, and each class's precision."""
+    (unit, draws), usual = resamples(units), ("map", "log_loss") if classes else _OF_NUMBERS
+    scores: dict[str, Any] = {}
+    for name in dict.fromkeys((*usual, metric or usual[0])):
+        value = headline_score(y, predicted, name, weight)
+        resampled = measure(name, y, predicted, unit, draws, weight)
+        if name == "map":
+            # A resample that repeats or drops a rare class scores too high: only its spread counts.
+            resampled = (resampled - np.median(resampled) + value).clip(0, 1)
+        scores[name] = _estimate(value, resampled, unit)
     if classes:
-        # A resample that repeats or drops a rare class scores too high, so only its spread counts.
-        value = scores["map"]["value"]
-        centred = resampled["map"] - np.median(resampled["map"]) + value
-        scores["map"] = _estimate(value, centred.clip(0, 1), unit)
-        precisions = _average_precisions(y, predicted, *_all_rows(y))[0]
+        whole = _Totals(*_all_rows(y), np.ones(len(y)) if weight is None else weight)
+        with np.errstate(invalid="ignore"):
+            precisions = _average_precisions(y, predicted, whole)[0]
         scores["average_precision"] = {
             name: None if np.isnan(value) else float(value)
             for name, value in zip(classes, precisions, strict=True)
@@ -129,12 +190,15 @@ def score(y: Array, predicted: Array, classes: list[str], units: Array) -> dict[
 
 
 def paired_difference(
-    y: Array, predicted: Array, reference: Array, classify: bool, units: Array
+    y: Array,
+    predicted: Array,
+    reference: Array,
+    metric: str,
+    units: Array,
+    weight: Array | None = None,
 ) -> dict[str, Any]:
-    """The headline metric of `predicted` less that of `reference`, on the same resamples."""
-    name, (unit, draws) = headline_metric(classify), resamples(units)
-    ours, theirs = (
-        measure(y, each, classify, unit, draws)[name] for each in (predicted, reference)
-    )
-    value = headline_score(y, predicted, classify) - headline_score(y, reference, classify)
-    return _estimate(value, ours - theirs, unit)
+    """The metric of `predicted` less that of `reference`, on the same resamples."""
+    (unit, draws), both = resamples(units), (predicted, reference)
+    ours, theirs = (measure(metric, y, each, unit, draws, weight) for each in both)
+    first, second = (headline_score(y, each, metric, weight) for each in both)
+    return _estimate(first - second, ours - theirs, unit)

@@ -1,5 +1,7 @@
 """The settings of one model."""
 
+import math
+from itertools import product
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,6 +15,8 @@ from pydantic import (
 
 from skyfold.learn.kinds import ALL_KINDS, particular_settings
 from skyfold.settings import Settings, unknown
+
+MOST_CANDIDATES = 200
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
@@ -37,6 +41,9 @@ class ModelSpec(Settings):
     seeds: Annotated[list[Seed], Field(min_length=1)] = Field(default=[0])
     blend: bool = True
     most_rows: PositiveInt | None = None
+    search: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    oof: str | None = None
+    test: str | None = None
 
     trees: PositiveInt = 200
     rate: Share = 0.05
@@ -81,6 +88,12 @@ class ModelSpec(Settings):
             raise ValueError(unknown("kind of model", self.kind, ALL_KINDS))
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is listed twice")
+        if self.kind == "given" and not self.oof:
+            raise ValueError("a given model needs 'oof', a file of its out-of-fold predictions")
+        if fixed := self.search.keys() & {"kind", "search", "blend", "gate", "oof", "test"}:
+            raise ValueError(f"'{min(fixed)}' cannot be searched; compare it under 'variants'")
+        if (count := math.prod(map(len, self.search.values()))) > MOST_CANDIDATES:
+            raise ValueError(f"the search has {count:,} candidates; the limit is {MOST_CANDIDATES}")
         return self
 
     @classmethod
@@ -89,6 +102,16 @@ class ModelSpec(Settings):
             return [*values, *cls.model_fields]
         particular = particular_settings()
         return [*kind.settings.split(), *(key for key in cls.model_fields if key not in particular)]
+
+    def candidates(self) -> list[Self]:
+        """The model with each combination of the values that it searches; or else itself."""
+        if not self.search:
+            return [self]
+        own = self.model_dump(exclude_unset=True, exclude={"search"})
+        tried = (
+            dict(zip(self.search, each, strict=True)) for each in product(*self.search.values())
+        )
+        return [self.model_validate(own | each) for each in tried]
 
     def setting(self, name: str, default: Any) -> Any:
         """One that the kind names in `KINDS`, but that has no field here."""
@@ -103,3 +126,6 @@ Role = Literal["whole", "gate", "rest"]
 
 FIRST_STAGE = "_gate"
 """The name of a two-stage recipe's gate among its models."""
+
+WARM_UP_FOLDS = 2
+"""Under `forward`, the halves of the first days. They predict each other, and are never scored."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
+from skyfold.learn.spec import WARM_UP_FOLDS
 
 DAY_SECONDS = 86_400
 MOST_GROUPS = 1000
@@ -16,14 +17,12 @@ MOST_GROUPS = 1000
 def held_out_units(rows: pd.DataFrame, series: str | None = None) -> pd.DataFrame:
     """A column per scheme that the rows allow, coarsest first, naming each row's unit.
 
-    `rows` may have `time` (seconds), `group`, and the column that `series` names. No scheme splits
-    a group.
+    `rows` may have `time` (seconds), `group`, the user's `fold`, the row that it is a `copy` of,
+    and the column that `series` names. No scheme of ours splits a group or parts copies.
     """
-    units = pd.DataFrame(index=rows.index)
-    if "group" in rows:
-        rows = rows.assign(
-            group=rows["group"].fillna("row " + rows.index.to_series().astype("str"))
-        )
+    units, linked = pd.DataFrame(index=rows.index), _linked(rows)
+    if "fold" in rows:
+        units["fold"] = rows["fold"]
     if series:
         units[series] = rows[series]
     if "time" in rows:
@@ -31,26 +30,43 @@ def held_out_units(rows: pd.DataFrame, series: str | None = None) -> pd.DataFram
         days = pd.array(numbers.astype("datetime64[D]").astype(str), "str").take(day)
         if series:
             units["day"] = rows[series] + " " + days
-        elif "group" in rows:
-            units["day"] = _join_linked_days(days, rows["group"])
+        elif linked is not None:
+            units["day"] = _join_linked_days(days, linked)
         else:
             units["day"] = days
     if "group" in rows:
-        units["group"] = rows["group"]
+        units["group"] = linked
     else:
-        units["row"] = np.arange(len(rows))
+        units["row"] = rows["copy"] if "copy" in rows else np.arange(len(rows))
     return units
+
+
+def _linked(rows: pd.DataFrame) -> pd.Series | None:
+    """What must stay together: groups, joined where they share copies."""
+    if "group" not in rows:
+        return rows.get("copy")
+    groups = rows["group"].fillna("row " + rows.index.to_series().astype("str"))
+    if "copy" not in rows:
+        return groups
+    return groups.groupby(_components(groups, rows["copy"])).transform("min")
+
+
+def _components(names: Array | pd.Series, links: pd.Series) -> Array:
+    """For each row, a number that all names share which are chained through their rows' links."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    name, distinct = pd.factorize(names, sort=True)
+    first = pd.Series(name).groupby(pd.factorize(links)[0]).transform("min")
+    graph = coo_array((np.ones(len(name)), (name, first)), shape=(len(distinct),) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1][name])
 
 
 def _join_linked_days(days: Array, groups: pd.Series) -> Array:
     """Days that share a group become one unit, named after the first of them."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     day, names = pd.factorize(days, sort=True)
-    first_day = pd.Series(day).groupby(pd.factorize(groups)[0]).transform("min")
-    links = coo_array((np.ones(len(day)), (day, first_day)), shape=(len(names), len(names)))
-    _, component = connected_components(links, directed=False)
+    component = np.zeros(len(names), int)
+    component[day] = _components(days, groups)
     joined = pd.Series(names).groupby(component).transform("min")
     extra = np.bincount(component)[component] - 1
     unit = np.where(extra > 0, joined + " +" + extra.astype(str), joined)
@@ -69,7 +85,10 @@ def with_folds(
     units, known = held_out_units(rows, series), rows["label"].notna()
     y = pd.Series(pd.Index(classes).get_indexer(rows["label"])) if classes else rows["label"]
     rows = rows.assign(y=y, labelled=known)
-    for scheme, most in schemes.items():
+    if "forward" in schemes:
+        folds = _forward_folds(units["day"], rows["time"], known, schemes["forward"])
+        rows = rows.assign(forward_unit=units["day"], forward_fold=folds)
+    for scheme, most in ((name, count) for name, count in schemes.items() if name != "forward"):
         # Rows that cannot be judged may have taken whole units with them.
         if (count := min(most, units[scheme][known].nunique())) < 2:
             cause = f"only one {scheme} has labelled rows that can be judged"
@@ -79,13 +98,43 @@ def with_folds(
         others = pd.Series(pd.factorize(units[scheme], sort=True)[0] % count)
         rows[f"{scheme}_unit"] = units[scheme]
         rows[f"{scheme}_fold"] = folds.groupby(units[scheme]).transform("first").fillna(others)
+    rows["scored"] = known & ~is_warm_up(rows)
     return rows.astype({f"{scheme}_fold": int for scheme in schemes})
+
+
+def _forward_folds(days: pd.Series, times: pd.Series, known: pd.Series, count: int) -> Array:
+    """Runs of days in order. The first is cut in two, so that it has held-out predictions too."""
+    names = np.sort(days[known].unique())
+    place = (np.searchsorted(names, days.to_numpy(), "right") - 1).clip(0)
+    folds = place * (count - 1) // len(names) + 1
+    first = times[(folds == 1) & known].sort_values(kind="stable").index
+    if len(first) < WARM_UP_FOLDS:
+        raise InputError("'forward' needs at least two labelled rows in its first days")
+    folds[first[: len(first) // 2]] = 0
+    return np.asarray(folds)
+
+
+def is_warm_up(rows: pd.DataFrame) -> Array:
+    """The rows that `forward` only trains on."""
+    folds = rows["forward_fold"] if "forward_fold" in rows else np.full(len(rows), WARM_UP_FOLDS)
+    return np.asarray(folds < WARM_UP_FOLDS)
+
+
+def training_side(scheme: str, folds: Array, fold: int) -> Array:
+    """The rows that may be learned from to predict a fold."""
+    earlier = folds < max(fold, WARM_UP_FOLDS) if scheme == "forward" else True
+    return np.asarray((folds != fold) & earlier)
+
+
+def weights_of(rows: pd.DataFrame) -> Array | None:
+    """The user's row weights, if there are any."""
+    return rows["weight"].to_numpy() if "weight" in rows else None
 
 
 def assign_folds(units: pd.DataFrame, scheme: str, n_folds: int, classes: Array | None) -> Array:
     """The fold of each row, from 0 to `n_folds` - 1, each with at least one unit."""
     unit, names = pd.factorize(units[scheme], sort=True)
-    if scheme == "day" == units.columns[0]:
+    if scheme == "day" == units.columns.drop("fold", errors="ignore")[0]:
         # Neighbouring days resemble each other, so a fold takes a run of them.
         return np.asarray(unit * n_folds // len(names))
     if scheme == "group" and classes is not None and np.bincount(classes).max() >= n_folds:
@@ -96,7 +145,8 @@ def assign_folds(units: pd.DataFrame, scheme: str, n_folds: int, classes: Array 
     if scheme in ("group", "row"):
         order = np.random.default_rng(0).permutation(order)
     if scheme == "row" and classes is not None:
-        order = order[np.argsort(classes[order], kind="stable")]
+        of_unit = classes[np.unique(unit, return_index=True)[1]]
+        order = order[np.argsort(of_unit[order], kind="stable")]
     return np.asarray(np.argsort(order)[unit] % n_folds)
 
 

@@ -14,7 +14,9 @@ from skyfold.learn.arrays import Array, State
 from skyfold.learn.blending import apply_blend
 from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds
+from skyfold.learn.metric_names import OF_NUMBERS
 from skyfold.learn.scenes import adapt_to_scenes, scene_mix, without_misleading_contrasts
+from skyfold.learn.splits import training_side
 from skyfold.learn.youth import corrected, youth_of
 from skyfold.places import site_days
 
@@ -62,14 +64,21 @@ class HeldOut:
     """The same, with each row stripped of its history or neighbours."""
     y: Array
     folds: Array
-    classify: bool
+    metric: str
     labelled: Array | bool = True
     """The other rows are predicted, and inform their neighbours, but nothing is fitted on them."""
+    weight: Array | None = None
+    scheme: str = ""
+
+    @property
+    def classify(self) -> bool:
+        """Whether the outputs are classes."""
+        return self.metric not in OF_NUMBERS
 
     def training_sides(self) -> Iterator[Array]:
         """The labelled rows outside each fold in turn, and last all, for the shipped model."""
         for fold in range(self.folds.max() + 2):
-            yield (self.folds != fold) & self.labelled
+            yield training_side(self.scheme, self.folds, fold) & self.labelled
 
 
 def fit_calibrators(method: str, held_out: HeldOut) -> list[list[State]]:

@@ -31,6 +31,8 @@ class TrainingData:
     unlabelled: pd.DataFrame | None = None
     groups: pd.Series | None = None
     """The series of each row, by the table's index."""
+    weights: pd.Series | None = None
+    """The user's weight of each row, by the same index."""
 
     def take(self, rows: Array) -> Self:
         """Only these rows, in every form, so that nothing of a held-out row stays behind."""
@@ -58,20 +60,24 @@ def train(
     member = Member(spec, encoder, len(data.classes), embedding=embedding)
     x = np.vstack([encoder.transform(table) for table, _ in parts])
     y = np.concatenate([labels for _, labels in parts])
+    own = np.ones(len(y))
+    if data.weights is not None:
+        own = np.concatenate([data.weights.reindex(table.index) for table, _ in parts])
+        own = np.nan_to_num(own / (np.nanmean(own) or 1), nan=1).clip(1e-9)
     if not data.classes:
         groups = None
         if data.groups is not None:
             groups = np.concatenate([data.groups[table.index] for table, _ in parts])
-        return member.fit(x, y, np.ones(len(y)), seed, Fitting(groups, checkpoints))
+        return member.fit(x, y, own, seed, Fitting(groups, checkpoints))
 
     dominant = y == np.bincount(data.y).argmax()
     if role == "gate":
         y = np.where(dominant, y, -1)
     elif role == "rest" and not dominant.all():
-        x, y = x[~dominant], y[~dominant]
+        x, y, own = x[~dominant], y[~dominant], own[~dominant]
     if spec.resample != "none":
         x, y = oversample(x, y, len(encoder.numbers), spec.resample, seed)
-    weight = row_weights(y, spec, data.classes)
+    weight = row_weights(y, spec, data.classes) * np.r_[own, np.ones(len(y) - len(own))]
     return member.fit(x, y, weight, seed, Fitting())
 
 

@@ -12,6 +12,7 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.attribution import importance
 from skyfold.learn.member import IMPORTANCE, Member
 from skyfold.learn.spec import ModelSpec, Role
+from skyfold.learn.splits import training_side
 from skyfold.learn.training import TrainingData, train
 from skyfold.model.feature_tables import read_sets, stream_sets
 
@@ -52,7 +53,8 @@ class Fit:
         data, fitted = self._training_data(files, rows, used), {}
         for scheme, fold in (each for each in folds if each[1] <= rows[f"{each[0]}_fold"].max()):
             held_out, name = (rows[f"{scheme}_fold"] == fold).to_numpy(), f"{scheme} {fold}"
-            fitted[name] = self._train(name, data.take(~held_out[used])), held_out
+            side = training_side(scheme, rows[f"{scheme}_fold"].to_numpy(), fold)
+            fitted[name] = self._train(name, data.take(side[used])), held_out
             print(f"{scheme} fold {fold}: {held_out.sum()} rows held out", flush=True)
         if final:
             member = self._train("all", data)
@@ -79,6 +81,7 @@ class Fit:
             lone=read_sets(files.lone, used) if files.lone and self.spec.lone_share else None,
             copies=[read_sets(copy, used) for copy in copies],
             unlabelled=read_sets(files.unlabelled) if files.unlabelled else None,
+            weights=rows.set_index("id")["weight"] if "weight" in rows else None,
             groups=rows.set_index("id")[self.series] if self.series and self.checkpoints else None,
         )
 

@@ -1,17 +1,21 @@
 """Collecting the fits' out-of-fold predictions for a recipe, and blending them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skyfold.config.feature_sets import CONSENSUS
 from skyfold.learn.arrays import Array, State
+from skyfold.learn.choosing import Choice, choose
 from skyfold.learn.crossfit import cross_fit
 from skyfold.learn.spec import FIRST_STAGE
+from skyfold.learn.splits import weights_of
 from skyfold.learn.stacking import HeldOut, RowContext, fit_calibrators
 from skyfold.model.routing import gated_predictions
 
@@ -28,37 +32,60 @@ class Fits:
     schemes: list[str]
     layout: str
     classes: list[str]
+    metric: str
+    searches: dict[str, dict[str, dict[str, Any]]]
+    """For a model with a search: the settings of each candidate, by its name in `batches`."""
 
     def held_out(self, rows: pd.DataFrame, files: Iterable[Path]) -> dict[str, HeldOut]:
         """Each scheme's predictions, from the batches' files and the table of folds."""
-        found = by_batch(files)
-        seeds = {
-            name: [[found[batch] for batch in batches] for batches in each]
-            for name, each in self.batches.items()
-        }
-        return {scheme: self._of_scheme(scheme, rows, seeds) for scheme in self.schemes}
+        found, by_scheme = by_batch(files), {}
+        for scheme in self.schemes:
+            of_model = partial(self._of_model, scheme, rows, found)
+            prediction = gated_predictions(of_model, self.layout, self.gates, self.threshold)
+            usual, lone = np.stack([prediction(*model) for model in self.roles.items()], axis=1)
+            by_scheme[scheme] = self.as_held_out(scheme, rows, usual, lone)
+        return by_scheme
 
-    def final_fits(self, folders: Iterable[Path], names: Iterable[str]) -> dict[str, list[Path]]:
+    def as_held_out(self, scheme: str, rows: pd.DataFrame, usual: Array, lone: Array) -> HeldOut:
+        """These predictions, with the rows' labels and folds."""
+        y, folds, labelled = (rows[n].to_numpy() for n in ("y", f"{scheme}_fold", "labelled"))
+        return HeldOut(usual, lone, y, folds, self.metric, labelled, weights_of(rows), scheme)
+
+    def searched(self, rows: pd.DataFrame, files: Iterable[Path]) -> dict[str, dict[str, Any]]:
+        """For each search, the candidate to ship, and the scores of choosing."""
+        found, outcomes = by_batch(files), {}
+        for name, candidates in self.searches.items():
+            choice = self._search(self.schemes[0], rows, found, name)[1]
+            best, scores = list(candidates)[choice.best], asdict(choice)
+            outcomes[name] = {"candidate": best, "settings": candidates[best]}
+            outcomes[name] |= {key: scores[key] for key in ("nested", "naive")}
+        return outcomes
+
+    def final_fits(
+        self, folders: Iterable[Path], names: Iterable[str], searched: dict[str, dict[str, Any]]
+    ) -> dict[str, list[Path]]:
         """The fit on all rows of each seed of these models, and of any first stage."""
-        found = by_batch(folders)
+        found, chosen = by_batch(folders), {n: each["candidate"] for n, each in searched.items()}
         return {
-            name: [found[batches[-1]] for batches in self.batches.get(name, ())]
+            name: [found[batches[-1]] for batches in self.batches.get(chosen.get(name, name), ())]
             for name in (*names, FIRST_STAGE)
         }
 
-    def _of_scheme(
-        self, scheme: str, rows: pd.DataFrame, seeds: dict[str, list[list[Path]]]
-    ) -> HeldOut:
-        folds = rows[f"{scheme}_fold"].to_numpy()
-        prediction = gated_predictions(
-            lambda name: _seed_average(seeds[name], scheme, folds),
-            self.layout,
-            self.gates,
-            self.threshold,
-        )
-        usual, lone = np.stack([prediction(*model) for model in self.roles.items()], axis=1)
-        y, labelled = rows["y"].to_numpy(), rows["labelled"].to_numpy()
-        return HeldOut(usual, lone, y, folds, bool(self.classes), labelled)
+    def _of_model(
+        self, scheme: str, rows: pd.DataFrame, files: dict[str, Path], name: str
+    ) -> Array:
+        if name in self.searches:
+            every, choice = self._search(scheme, rows, files, name)
+            return every[choice.by_row, :, np.arange(len(rows))].swapaxes(0, 1)
+        seeds = [[files[batch] for batch in batches] for batches in self.batches[name]]
+        return _seed_average(seeds, scheme, rows[f"{scheme}_fold"].to_numpy())
+
+    def _search(
+        self, scheme: str, rows: pd.DataFrame, files: dict[str, Path], name: str
+    ) -> tuple[Array, Choice]:
+        every = np.stack([self._of_model(scheme, rows, files, n) for n in self.searches[name]])
+        candidates = self.as_held_out(scheme, rows, every[:, 0], every[:, 1])
+        return every, choose(candidates, rows["scored"].to_numpy())
 
 
 def by_batch(paths: Iterable[Path]) -> dict[str, Path]:
@@ -84,10 +111,11 @@ def blend(
     return cross_fit(held_out, calibrators or fit_calibrators("none", held_out), settings, context)
 
 
-def of_labelled(found: dict[str, Array], rows: pd.DataFrame) -> dict[str, Array]:
-    """What `blend` found, for the rows that can be scored."""
-    known = rows["labelled"].to_numpy()
-    return {name: v[:, known] if name == "models" else v[known] for name, v in found.items()}
+def of_scored(found: dict[str, Array], rows: pd.DataFrame) -> dict[str, Array]:
+    """What `blend` found for the rows that are scored, and the ensemble for `all_rows`."""
+    at = rows["scored"].to_numpy()
+    scored = {name: v[:, at] if name == "models" else v[at] for name, v in found.items()}
+    return scored | {"all_rows": found["ensemble"]}
 
 
 def read_blended(path: Path) -> dict[str, dict[str, Array]]:

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from skyfold.config.description import Description
+from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
 from skyfold.learn.intervals import COVERAGE
-from skyfold.learn.metrics import headline_metric, headline_score, score
-from skyfold.learn.splits import held_out_units
+from skyfold.learn.metric_names import usual_metric
+from skyfold.learn.metrics import headline_score, score
+from skyfold.learn.splits import held_out_units, weights_of
 
 FEW_UNITS = 5
 
@@ -23,25 +25,34 @@ def score_held_out(
 ) -> dict[str, Any]:
     """The scores of every scheme in `blended`, whose first is the headline."""
     classes, y, headline = description.classes, rows["y"].to_numpy(), next(iter(blended))
-    metric, held_out = headline_metric(bool(classes)), blended[headline]
-    by_scheme = {s: _score_scheme(s, rows, each, models, classes) for s, each in blended.items()}
+    metric, held_out = description.scored_by, blended[headline]
+    by_scheme = {
+        s: _score_scheme(s, rows, each, models, description) for s, each in blended.items()
+    }
     main = by_scheme[headline]["ensemble"][metric]
+    if main["value"] is None:
+        raise InputError(f"the metric {metric} is undefined, as the scored rows have one class")
+    usual = by_scheme[headline]["ensemble"][usual_metric(bool(classes))]["value"]
     metrics: dict[str, Any] = {
         "headline": {"scheme": headline, "metric": metric, **main},
         "simulated": description.simulated,
-        "notes": _cautions(description, headline, by_scheme[headline]["units"], main["value"], y),
+        "notes": _cautions(description, headline, by_scheme[headline]["units"], usual, y),
         "rows": len(rows),
         "outputs": {name: dict(description.headers)[name] for name in description.outputs},
         "schemes": by_scheme,
     }
     if headline not in ("group", "row"):
-        predicted = held_out["ensemble"]
-        metrics["per_unit"] = {
-            unit: {"rows": len(at), metric: headline_score(y[at], predicted[at], bool(classes))}
-            for unit, at in rows.groupby(f"{headline}_unit").indices.items()
-        }
+        metrics["per_unit"] = {}
+        for unit, at in rows.groupby(f"{headline}_unit").indices.items():
+            weight = weights_of(rows.iloc[at])
+            value = headline_score(y[at], held_out["ensemble"][at], metric, weight)
+            metrics["per_unit"][unit] = {
+                "rows": len(at),
+                metric: None if np.isnan(value) else value,
+            }
     if with_lone:
-        metrics["lone"] = score(y, held_out["lone"], classes, rows[f"{headline}_unit"].to_numpy())
+        units = rows[f"{headline}_unit"].to_numpy()
+        metrics["lone"] = score(y, held_out["lone"], classes, units, metric, weights_of(rows))
     if not classes:
         metrics["coverage"] = {
             "nominal": COVERAGE,
@@ -64,7 +75,10 @@ def score_test(
     y = test["y"][known].to_numpy(int if description.classes else float)
     predicted = np.stack(test["predicted"][known].tolist())
     units = held_out_units(test, description.series).iloc[:, 0].to_numpy()[known]
-    scores = {"rows": len(y), **score(y, predicted, description.classes, units)}
+    scores = {
+        "rows": len(y),
+        **score(y, predicted, description.classes, units, description.scored_by),
+    }
     if not description.classes:
         scores["coverage"] = coverage(y, test[["lower", "upper"]].to_numpy()[known])
     return scores
@@ -84,8 +98,9 @@ def _cautions(about: Description, scheme: str, units: int, value: float, y: Arra
             f"independent.{advice}"
         )
     elif units < FEW_UNITS:
+        kind = "day" if scheme == "forward" else scheme
         notes.append(
-            f"Only {units} {scheme}s could be held out: too few for any interval to be trusted."
+            f"Only {units} {kind}s could be held out: too few for any interval to be trusted."
         )
     if about.columns and (value > 0.995 if about.classes else value < 0.01 * y.std()):
         notes.append(
@@ -96,13 +111,14 @@ def _cautions(about: Description, scheme: str, units: int, value: float, y: Arra
 
 
 def _score_scheme(
-    scheme: str, rows: pd.DataFrame, found: dict[str, Array], names: list[str], classes: list[str]
+    scheme: str, rows: pd.DataFrame, found: dict[str, Array], names: list[str], about: Description
 ) -> dict[str, Any]:
     y, units = rows["y"].to_numpy(), pd.factorize(rows[f"{scheme}_unit"], sort=True)[0]
+    how = about.classes, units, about.scored_by, weights_of(rows)
     models = zip(names, found["models"], strict=True)
     return {
         "units": int(units.max() + 1),
         "folds": int(rows[f"{scheme}_fold"].max() + 1),
-        "ensemble": score(y, found["ensemble"], classes, units),
-        "models": {name: score(y, predicted, classes, units) for name, predicted in models},
+        "ensemble": score(y, found["ensemble"], *how),
+        "models": {name: score(y, predicted, *how) for name, predicted in models},
     }

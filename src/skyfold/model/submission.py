@@ -45,7 +45,7 @@ def read_test(
 
 
 def read_probabilities(path: Path, description: Description) -> pd.DataFrame:
-    """A submission as a column per class, by id."""
+    """A file of predictions as a column per class, by id."""
     headers = dict(description.headers)
     table = read_table(path, [headers[description.id]])
     columns = {name: table.numbers(headers[name]) for name in description.classes}
@@ -63,3 +63,18 @@ def with_every_number(
     ordered = rows.assign(value=submission[header]).sort_values("time", kind="stable")
     filled = ordered.groupby(description.series)["value"].ffill().fillna(round(usual, 8))
     return submission.assign(**{header: filled})
+
+
+def in_form(submission: pd.DataFrame, description: Description) -> pd.DataFrame:
+    """With the one column that a template asks for, if it does."""
+    if not (answer := description.answer):
+        return submission
+    headers, header = dict(description.headers), answer["header"]
+    if answer["form"] == "whole":
+        return submission.assign(**{header: submission[header].round().astype(int)})
+    if answer["form"] == "label":
+        best = submission[[headers[name] for name in description.classes]].to_numpy().argmax(axis=1)
+        values = np.array(description.classes)[best]
+    else:
+        values = submission[headers[answer["class"]]].to_numpy()
+    return submission[[headers[description.id]]].assign(**{header: values})

@@ -2,28 +2,37 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from skyfold.learn.arrays import Array
-from skyfold.learn.metrics import headline_metric, paired_difference, score
+from skyfold.learn.choosing import choose
+from skyfold.learn.metrics import paired_difference, score
+from skyfold.learn.splits import weights_of
+from skyfold.model.held_out import Fits
 
 
 def compare_variants(
-    predictions: list[tuple[str, dict[str, Array]]], rows: pd.DataFrame, classes: list[str]
+    predictions: list[tuple[str, dict[str, Array]]], rows: pd.DataFrame, fits: Fits
 ) -> pd.DataFrame:
-    """From each one's title and held-out predictions by scheme. The first is the reference."""
-    y, metric, table = rows["y"].to_numpy(), headline_metric(bool(classes)), []
+    """From each one's title and predictions of all rows, by scheme. The first is the reference."""
+    at, metric, table = rows["scored"].to_numpy(), fits.metric, []
+    y, weight = rows["y"].to_numpy()[at], weights_of(rows[at])
+    choices = {}
+    for scheme in fits.schemes:
+        every = np.stack([by_scheme[scheme] for _, by_scheme in predictions])
+        choices[scheme] = choose(fits.as_held_out(scheme, rows, every, every), at)
     for title, by_scheme in predictions:
-        for scheme, predicted in by_scheme.items():
-            units = pd.factorize(rows[f"{scheme}_unit"], sort=True)[0]
-            reference = predictions[0][1][scheme]
+        for scheme, found in by_scheme.items():
+            units = pd.factorize(rows[f"{scheme}_unit"][at], sort=True)[0]
+            predicted, reference = found[at], predictions[0][1][scheme][at]
             estimates = {
-                "score": score(y, predicted, classes, units)[metric],
-                "difference": paired_difference(y, predicted, reference, bool(classes), units),
+                "score": score(y, predicted, fits.classes, units, metric, weight)[metric],
+                "difference": paired_difference(y, predicted, reference, metric, units, weight),
             }
             line: dict[str, Any] = {"variant": title, "scheme": scheme, "metric": metric}
             for name, estimate in estimates.items():
-                keys = (name, f"{name}_low", f"{name}_high")
-                line |= zip(keys, [estimate["value"], *estimate["interval"]], strict=True)
-            table.append(line)
+                keys, ends = (name, f"{name}_low", f"{name}_high"), estimate["interval"]
+                line |= zip(keys, [estimate["value"], *(ends or [np.nan] * 2)], strict=True)
+            table.append(line | {"nested": choices[scheme].nested, "naive": choices[scheme].naive})
     return pd.DataFrame(table)

@@ -9,7 +9,9 @@ import pandas as pd
 from skyfold import wording
 from skyfold.learn.arrays import Array
 from skyfold.learn.confusion import confusion
+from skyfold.learn.metric_names import HIGHER_IS_BETTER
 from skyfold.learn.metrics import headline_score, paired_difference
+from skyfold.learn.splits import weights_of
 from skyfold.report.classes import class_curves
 from skyfold.report.drift import largest_drifts
 from skyfold.report.importance import feature_importance
@@ -27,7 +29,7 @@ def page_content(
 ) -> dict[str, Any]:
     """The values of the templates. `leakiest` has the predictions of the finest scheme."""
     metrics, rows, held_out = run.metrics, run.rows, run.held_out["ensemble"]
-    classify = bool(run.description.classes)
+    metric = metrics["headline"]["metric"]
     used = {name: each[0] for name, each in run.members.items() if each and weights.get(name, 1)}
     drifts = None
     if run.test is not None:
@@ -35,12 +37,12 @@ def page_content(
         drifts = largest_drifts(*(_sample_features(run, s, sets, n) for s, n in sizes.items()))
     return {
         "wording": wording,
+        "rising": metric in HIGHER_IS_BETTER,
         "about": run.description,
         "metrics": metrics,
         "weights": weights,
-        "gap": len(metrics["schemes"]) > 1 and _gap(rows, run.scheme, leakiest, held_out, classify),
-        "units": metrics.get("per_unit")
-        or _per_fold(rows, held_out, metrics["headline"], classify),
+        "gap": len(metrics["schemes"]) > 1 and _gap(rows, run.scheme, leakiest, held_out, metric),
+        "units": metrics.get("per_unit") or _per_fold(rows, held_out, metrics["headline"]),
         "variants": variants and _variants(variants),
         "drifts": drifts,
         "drift_rows": DRIFT_ROWS,
@@ -66,26 +68,26 @@ def _sample_features(run: Run, split: str, sets: list[str], count: int) -> pd.Da
 
 
 def _gap(
-    rows: pd.DataFrame, scheme: str, leaky: Array, held_out: Array, classify: bool
+    rows: pd.DataFrame, scheme: str, leaky: Array, held_out: Array, metric: str
 ) -> dict[str, Any]:
     """How a leakier split changes the score. On large data, an interval would take minutes."""
-    y = rows["y"].to_numpy()
+    y, weight = rows["y"].to_numpy(), weights_of(rows)
     if held_out.size > MOST_RESAMPLED_CELLS:
-        change = headline_score(y, leaky, classify) - headline_score(y, held_out, classify)
-        return {"value": change, "interval": None}
+        ours, theirs = (headline_score(y, each, metric, weight) for each in (leaky, held_out))
+        return {"value": ours - theirs, "interval": None}
     units = pd.factorize(rows[f"{scheme}_unit"], sort=True)[0]
-    return paired_difference(y, leaky, held_out, classify, units)
+    return paired_difference(y, leaky, held_out, metric, units, weight)
 
 
 def _per_fold(
-    rows: pd.DataFrame, predicted: Array, headline: dict[str, Any], classify: bool
+    rows: pd.DataFrame, predicted: Array, headline: dict[str, Any]
 ) -> dict[str, dict[str, float]]:
     """Groups and rows are too small to score one by one."""
     y, metric = rows["y"].to_numpy(), headline["metric"]
     return {
         f"fold {fold + 1}": {
             "rows": len(at),
-            metric: headline_score(y[at], predicted[at], classify),
+            metric: headline_score(y[at], predicted[at], metric, weights_of(rows.iloc[at])),
         }
         for fold, at in rows.groupby(f"{headline['scheme']}_fold").indices.items()
     }
@@ -100,4 +102,5 @@ def _variants(path: Path) -> list[dict[str, Any]]:
 
     lines = {name: table.text(name).tolist() for name in ("variant", "scheme")}
     lines |= {name: estimates(name) for name in ("score", "difference")}
+    lines |= {name: table.numbers(name).tolist() for name in ("nested", "naive")}
     return [dict(zip(lines, line, strict=True)) for line in zip(*lines.values(), strict=True)]

@@ -61,7 +61,7 @@ def _rmse(storm: pd.DataFrame) -> float:
     known = storm.dropna(subset="y")
     if known.empty:
         return np.nan
-    return headline_score(known["y"].to_numpy(), known[["wind"]].to_numpy(), classify=False)
+    return headline_score(known["y"].to_numpy(), known[["wind"]].to_numpy(), "rmse")
 
 
 def _curve(storm: pd.DataFrame, winds: Axis, width: int) -> Chart:

@@ -133,7 +133,8 @@ class CheckedTask:
             "ensemble": [
                 *_PUBLISHED,
                 "metrics.json",
-                *(f"ensemble/{name}" for name in ("model", "held_out.npz", "oof.parquet")),
+                *(f"ensemble/{name}" for name in ("model", "held_out.npz", "search.json")),
+                *(f"ensemble/{name}.parquet" for name in ("oof", "predicted")),
                 *["variants.csv"] * bool(self.recipes.variants),
                 *["to_label.csv"] * bool(self.inventory.unlabelled),
             ],

@@ -99,11 +99,16 @@ class EnsembleInputs:
     def scoring(self) -> dict[str, Any]:
         """What the scores and the report must know of the task."""
         shown = {"kind", "gate", "least_storms", "overlap"}
+        given = [
+            f"The folds behind '{name}' must be the task's, in folds.parquet, or its score leaks."
+            for name, spec in self.recipe.models.items()
+            if spec.oof
+        ]
         return {
             "description": asdict(self.task.description),
             "models": {n: spec.model_dump(include=shown) for n, spec in self.recipe.models.items()},
             "lone": has_support(self.sets),
-            "notes": [*self.task.inventory.notes, *filter(None, [self.recipe.note])],
+            "notes": [*self.task.inventory.notes, *filter(None, [self.recipe.note]), *given],
         }
 
     def variants(self) -> dict[str, Any]:

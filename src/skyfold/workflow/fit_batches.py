@@ -25,6 +25,17 @@ def code_of(spec: ModelSpec) -> list[str]:
     return [ALL_KINDS[spec.kind].learner, *(s.network for s in sets if s.arrays and s.network)]
 
 
+def _candidates(name: str, spec: ModelSpec) -> dict[str, ModelSpec]:
+    """A candidate is named after its values, so that it stays as the search grows."""
+    if not spec.search:
+        return {name: spec}
+    return {f"{name}.{digest(_searched(spec, each))[:8]}": each for each in spec.candidates()}
+
+
+def _searched(spec: ModelSpec, candidate: ModelSpec) -> dict[str, Any]:
+    return candidate.model_dump(include=set(spec.search))
+
+
 @dataclass(frozen=True)
 class _Batch:
     spec: ModelSpec
@@ -58,13 +69,24 @@ class FitBatches:
             "lone": files("lone", sets) * has_support(sets),
             "unlabelled": files("test", sets) * bool(spec.pseudo_label),
             "copies": [file for table in copies_of(spec.augment) for file in files(table, sets)],
+            "given": [self.task.copy_of(path) for path in (spec.oof, spec.test) if path],
+            "test_rows": self.task.piece("test-rows.parquet") if spec.oof else [],
         }
 
     def settings(self, model: str, batch: str) -> dict[str, Any]:
         """All that a batch's results depend on, besides its inputs and code."""
         found = self._batches[f"{model}/{batch}"]
         spec = found.spec.model_dump(exclude={"seeds", "blend"})
-        work = {"role": found.role, "seed": found.seed, "folds": found.folds, "final": found.final}
+        work: dict[str, Any] = {
+            "role": found.role,
+            "seed": found.seed,
+            "folds": found.folds,
+            "final": found.final,
+        }
+        if found.spec.oof:
+            paths, about = filter(None, (found.spec.oof, found.spec.test)), self.task.description
+            hashes = [*map(self.task.hash_of, paths), self.task.hashes("test-rows.parquet")]
+            work["given"] = {"id": about.id, "hashes": hashes}
         return {"model": spec, **work, **self.task.target()}
 
     def code(self, model: str, batch: str) -> list[str]:
@@ -97,6 +119,12 @@ class FitBatches:
             "schemes": list(self.task.recipes.schemes),
             "layout": self.task.description.layout,
             "classes": self.task.description.classes,
+            "metric": self.task.description.scored_by,
+            "searches": {
+                name: {own: _searched(spec, each) for own, each in _candidates(name, spec).items()}
+                for name, spec in recipe.models.items()
+                if spec.search
+            },
         }
 
     def predictions(self, *variants: str) -> list[str]:
@@ -119,8 +147,9 @@ class FitBatches:
         if recipe.two_stage:
             models[FIRST_STAGE] = recipe.two_stage.gate, "gate"
         return {
-            name: [self._add_seed(prefix + name, spec, role, seed) for seed in spec.seeds]
+            own: [self._add_seed(prefix + own, each, role, seed) for seed in each.seeds]
             for name, (spec, role) in models.items()
+            for own, each in _candidates(name, spec).items()
         }
 
     def _add_seed(self, name: str, spec: ModelSpec, role: Role, seed: int) -> list[str]:

@@ -36,6 +36,7 @@ def manifest_of(task: "CheckedTask") -> dict[str, Any]:
         "config": {
             **source,
             "recipe": task.settings.recipe,
+            "metric": task.settings.metric,
             **recipes.main.in_full(),
             "schemes": recipes.schemes,
             "variants": {title: recipe.in_full() for title, recipe in recipes.variants.items()},

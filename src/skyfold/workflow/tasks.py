@@ -79,7 +79,7 @@ class Tasks:
         """All settings that the check of the data depends on."""
         task = self.config.tasks[name]
         return {
-            "task": task.source() | self._raw_paths(name),
+            "task": task.source() | self._raw_paths(name) | {"metric": task.metric},
             "other_files": task.other_files(),
             "turbines": task.curtail and task.curtail.turbines,
             "shard_rows": self.config.shard_rows,

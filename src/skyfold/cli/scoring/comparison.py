@@ -8,8 +8,9 @@ from skyfold.cli.scoring.match import Match
 from skyfold.cli.scoring.units import coarsest_units
 from skyfold.cyclone.scale import LOWER_BOUNDS, category
 from skyfold.learn.arrays import Array
-from skyfold.learn.metrics import headline_metric, paired_difference, score
-from skyfold.wording import METRIC_NAMES, estimate, number
+from skyfold.learn.metric_names import METRIC_NAMES, usual_metric
+from skyfold.learn.metrics import paired_difference, score
+from skyfold.wording import estimate, number
 
 _SIDES = ("submission", "baseline")
 
@@ -17,6 +18,7 @@ _SIDES = ("submission", "baseline")
 def comparison(match: Match, baseline: Array) -> dict[str, Any]:
     """Overall and, for winds, by the category of the truth."""
     *_, (truth, y) = match.truths.items()  # Of a track's readings, the interpolated one.
+    metric = usual_metric(bool(match.classes))
     both = np.isfinite(baseline).all(axis=1)
     units = coarsest_units(match.rows[both])
     y, sides = y[both], (match.predicted[both], baseline[both])
@@ -27,13 +29,13 @@ def comparison(match: Match, baseline: Array) -> dict[str, Any]:
             "rows": int(own.sum()),
             "submission": score(y[own], ours, match.classes, unit),
             "baseline": score(y[own], theirs, match.classes, unit),
-            "difference": paired_difference(y[own], ours, theirs, bool(match.classes), unit),
+            "difference": paired_difference(y[own], ours, theirs, metric, unit),
         }
 
     categories = category(y) if match.winds else np.array([], str)
     return {
         "truth": truth,
-        "metric": headline_metric(bool(match.classes)),
+        "metric": metric,
         "unpaired": int((~both).sum()),
         "resampled": {"unit": units.name, "count": units.nunique()},
         "overall": paired(np.ones(len(y), bool)),

@@ -33,6 +33,8 @@ class Learner(ABC):
     """Whether the matrix must be imputed and scaled first."""
     explains_itself: ClassVar[bool] = False
     """Whether it has `contributions`."""
+    reads_ids: ClassVar[bool] = False
+    """Whether it predicts from the rows' ids, in place of a matrix."""
 
     def __init__(self, spec: ModelSpec, n_classes: int) -> None:
         self.spec = spec
