@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from projects import Project, plant_task
+from projects import Project, plant_table, plant_task
 from typer.testing import CliRunner
 
 import skyfold
@@ -15,6 +15,7 @@ from skyfold.cyclone import Camera, kelvin_map, to_kelvin
 from skyfold.demo.drawing import draw_mcidas
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
+from skyfold.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("predict")
 
@@ -184,3 +185,18 @@ def test_compare_shows_the_setting_and_a_paired_difference(plants):
     said = plants.call("skyfold", "compare").stdout
     assert "models.constant.blend: False -> True" in said and "models.ridge: only in A" in said
     assert "on 240 shared rows" in said and "A is better" in said
+
+
+def test_a_column_in_other_units_stops_a_prediction_and_a_run_unless_accepted(plants, tmp_path):
+    rows = plant_table(20, 1, seed=3)
+    rows = rows.assign(light=1000 * rows["light"])
+    with pytest.raises(InputError, match=r"'light' is typically .* --extrapolate"):
+        plants.model.predict(rows)
+    found = plants.model.predict(rows.assign(soil=None), extrapolate=True)
+    assert "'light'" in found.attrs["notes"][0]
+    assert found["unusual_features"].str.contains("soil").all()
+
+    project = Project(tmp_path).configure(plant_task(tmp_path))
+    rows.to_csv(tmp_path / "test.csv", index=False)
+    assert "test.csv: 'light' is typically" in project.refusal()
+    project.run("check", "--set", "tasks.task.extrapolate=true")

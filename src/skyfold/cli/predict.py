@@ -16,6 +16,7 @@ def predict(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
     track: Annotated[Path | None, typer.Option(help="A track that says where storms are.")] = None,
+    extrapolate: Annotated[bool, typer.Option(help="Accept values far from training's.")] = False,
     knmi: Annotated[list[Path] | None, typer.Option(help="KNMI weather for the new rows.")] = None,
     open_meteo: Annotated[list[Path] | None, typer.Option(help="Or Open-Meteo's.")] = None,
     plugin: Annotated[list[Path] | None, typer.Option(help="A plug-in that it needs.")] = None,
@@ -36,7 +37,9 @@ def predict(
         raise InputError(f"{output}: holds other data than predictions; name another file to write")
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
     loaded = Model(model, plugin or ())
-    predictions = loaded.predict(*inputs, progress=sys.stderr.isatty(), track=track, **weather)
+    predictions = loaded.predict(
+        *inputs, progress=sys.stderr.isatty(), track=track, extrapolate=extrapolate, **weather
+    )
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
             predictions.attrs.pop("policy", None)  # it names a file of this machine

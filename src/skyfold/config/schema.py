@@ -21,6 +21,9 @@ from skyfold.settings import Settings, unknown
 NAME = r"\w(?:[\w .-]*\w)?"
 """What a task, a model or a variant may be called: each becomes the name of a folder."""
 
+ASKED_OF_THE_CHECK = ("metric", "extrapolate")
+"""Keys of any task that bear on the check of its data."""
+
 Calibration = Literal["none", "per_class", "temperature", "prior"]
 Blend = Literal["mean", "geometric", "grid", "rank"]
 Folds = Annotated[int, Field(ge=2)]
@@ -99,6 +102,7 @@ class Task(Source, Variant, Deployment):
     hindsight: bool = False
     metric: Metric | None = None
     search: Raw | None = None
+    extrapolate: bool = False
     schemes: Annotated[list[str], Field(min_length=1)] | None = None
     folds: Folds | None = None
     finer_folds: Folds | None = None
@@ -139,7 +143,7 @@ class Task(Source, Variant, Deployment):
 
     def overrides(self) -> Raw:
         """The keys that change the recipe."""
-        others = {*self.source(), *Deployment.model_fields, "recipe", "metric"}
+        others = {*self.source(), *Deployment.model_fields, "recipe", *ASKED_OF_THE_CHECK}
         return self.model_dump(exclude=others, exclude_unset=True)
 
     def raw_paths(self) -> dict[str, str]:

@@ -14,10 +14,13 @@ from skyfold.layouts.neighbours import have_neighbours
 from skyfold.layouts.sample import follow_sample
 from skyfold.layouts.staging import PROBE, Dataset, SplitData, Staging
 from skyfold.learn.metric_names import OF_NUMBERS
+from skyfold.learn.novelty import far_columns, fit_novelty, unusual_features
 from skyfold.learn.splits import held_out_units
 from skyfold.places import coarse_time_notes
 from skyfold.settings import some
 from skyfold.tables import normalise
+
+_MANY_UNUSUAL = 0.1
 
 
 def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging) -> Inventory:
@@ -43,7 +46,7 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
     units = held_out_units(train.rows.join(train.labels), description.series)[known]
     if description.classes:
         _check_classes(dataset, train.labels["label"])
-    description.metric = task["metric"]
+    description.metric = task.get("metric")
     if (description.scored_by in OF_NUMBERS) == bool(description.classes):
         kind = "classes" if description.classes else "a number"
         raise InputError(f"config: the metric {task['metric']} does not score {kind}")
@@ -62,6 +65,8 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
     )
     if test := dataset.splits.get("test"):
         _compare_splits(train, test, inventory)
+        if "columns" in dataset.traits:
+            inventory.notes += _compare_columns(dataset, staging, task.get("extrapolate", False))
     ids = pd.concat(split.rows["id"] for split in dataset.splits.values()).tolist()
     staging.store("ids.json", lambda path: write_json(path, ids, indent=None))
     if probe := sorted(staging.folder.glob(f"{PROBE}/*")):
@@ -97,6 +102,21 @@ def _stage(name: str, split: SplitData, staging: Staging) -> SplitSummary:
         ends = (split.rows["time"].min() - 3600, split.rows["time"].max() + 3600)
         summary.period = [str(pd.Timestamp(end, unit="s").date()) for end in ends]
     return summary
+
+
+def _compare_columns(dataset: Dataset, staging: Staging, accepted: bool) -> list[str]:
+    """Stop if most test values of a column are far from training's, as in another unit."""
+    train, test = (
+        pd.read_parquet(staging.folder / f"{split}.parquet").iloc[:, 1:] for split in dataset.splits
+    )
+    novelty = fit_novelty(train)
+    if (far := far_columns(novelty, test, dataset.description.columns)) and not accepted:
+        advice = "check the units, or accept that with 'extrapolate: true'"
+        raise InputError(f"{dataset.splits['test'].file}: {far}; {advice}")
+    notes = [f"In the test set, {far}. No score covers such rows."] * bool(far)
+    if (unusual := (unusual_features(novelty, test) != "").mean()) > _MANY_UNUSUAL:
+        notes.append(f"{unusual:.0%} of test rows are unlike training's; see predictions.csv.")
+    return notes
 
 
 def _compare_splits(train: SplitData, test: SplitData, inventory: Inventory) -> None:

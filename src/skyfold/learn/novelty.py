@@ -1,5 +1,8 @@
 """Telling which rows are unlike the training data, and in which features."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +10,12 @@ from skyfold.learn.arrays import Array, State
 from skyfold.learn.encoding import MOST_CATEGORIES, array_columns
 
 _NAMED = 3
+_FAR = 1.0
+"""In widths of the training range, beyond its ends."""
 
 
 def fit_novelty(table: pd.DataFrame) -> State:
+    """The ranges, gaps and categories of the training features."""
     table = table.drop(columns=array_columns(table))
     numbers = table.select_dtypes("number").dropna(axis=1, how="all")
     texts = {name: table[name].dropna().unique() for name in table.select_dtypes(exclude="number")}
@@ -18,6 +24,7 @@ def fit_novelty(table: pd.DataFrame) -> State:
         "limits": numbers.quantile([0, 0.01, 0.99, 1]).to_numpy(float).tolist(),
         "complete": numbers.notna().all().tolist(),
         "categories": {k: sorted(v) for k, v in texts.items() if len(v) <= MOST_CATEGORIES},
+        "complete_texts": [name for name in texts if table[name].notna().all()],
     }
     rare, _ = _departures(novelty, table)
     return {**novelty, "most_rare": float(np.quantile(rare.sum(axis=1), 0.99))}
@@ -30,11 +37,13 @@ def unusual_features(novelty: State, table: pd.DataFrame) -> Array:
     value far outside the training range, or a gap or a category that training never had.
     """
     rare, beyond = _departures(novelty, table)
-    names = np.array([*novelty["columns"], *novelty["categories"]], object)
+    filled = novelty.get("complete_texts", [])
+    names = np.array([*novelty["columns"], *novelty["categories"], *filled], object)
     unseen = [
         (table[name].notna() & ~table[name].isin(known)).to_numpy()
         for name, known in novelty["categories"].items()
     ]
+    unseen += [table[name].isna().to_numpy() for name in filled]
     crowded = rare & (rare.sum(axis=1) > max(novelty["most_rare"], 1))[:, None]
     blame = np.column_stack([np.where(beyond > 0.5, 1 + beyond, crowded * (1 + beyond)), *unseen])
     reasons = np.full(len(table), "", object)
@@ -42,6 +51,22 @@ def unusual_features(novelty: State, table: pd.DataFrame) -> Array:
         worst = np.argsort(-blame[row], kind="stable")[:_NAMED]
         reasons[row] = ", ".join(names[worst[blame[row, worst] > 0]])
     return reasons
+
+
+def far_columns(novelty: State, table: pd.DataFrame, readings: Mapping[str, Any]) -> str:
+    """In words, the user's columns of which most values are far outside the training range.
+
+    `readings` has the offset that was taken off each number.
+    """
+    found = []
+    for name, least, most in zip(novelty["columns"], *novelty["limits"][::3], strict=True):
+        if isinstance(offset := readings.get(name, ""), str) or least == most:
+            continue
+        values, reach = table[name].dropna(), _FAR * (most - least)
+        if (~values.between(least - reach, most + reach)).mean() > 0.5:
+            typical, low, high = (f"{each + offset:.6g}" for each in (values.median(), least, most))
+            found.append(f"'{name}' is typically {typical}, and was {low} to {high} in training")
+    return "; ".join(found[:_NAMED])
 
 
 def _departures(novelty: State, table: pd.DataFrame) -> tuple[Array, Array]:

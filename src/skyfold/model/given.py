@@ -63,7 +63,7 @@ class GivenFiles:
                 f"{table.path}: lacks {len(lacking)} of the task's rows: {some(lacking)}"
             )
         values = self._values(table)
-        return np.where(at[:, None] < 0, values.mean(axis=0), values[at])
+        return np.asarray(np.where(at[:, None] < 0, values.mean(axis=0), values[at]))
 
     def _values(self, table: Table) -> Array:
         headers = {spelling_key(name): name for name in table.columns}

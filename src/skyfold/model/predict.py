@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from skyfold.config.plugins import load_plugin
+from skyfold.errors import InputError
+from skyfold.learn.novelty import far_columns
 from skyfold.model.feature_tables import without_problems
 from skyfold.model.fitted import FittedModel, naming_damage
 from skyfold.model.folder import PROBE
@@ -51,14 +53,21 @@ class Model(FittedModel):
         open_meteo: WeatherFiles = (),
         progress: bool = False,
         track: str | PathLike[str] | None = None,
+        extrapolate: bool = False,
     ) -> pd.DataFrame:
         """One row per frame, track or row. `attrs["notes"]` says what else is worth knowing.
 
         History and neighbours come from the rows given in one call. `track` is a file that says
-        where storms are.
+        where storms are. `extrapolate` accepts a column that is far outside its training range.
         """
         with as_files(inputs) as paths:
             table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
+        if "columns" in self.info.sets and (
+            far := far_columns(self.info.novelty, table, self.description.columns)
+        ):
+            if not extrapolate:
+                raise InputError(f"{far}; check the units, or accept that with --extrapolate")
+            table.attrs["notes"].append(f"{far}. No score covers such rows.")
         predictions = self.layout.arranged(self.predict_features(table, rows), rows)
         if self.policy:
             classes = class_probabilities(predictions, self.description)

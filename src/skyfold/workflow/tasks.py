@@ -11,6 +11,7 @@ from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.config.inventory import INVENTORY
 from skyfold.config.layouts import LAYOUTS
 from skyfold.config.loading import load_config
+from skyfold.config.schema import ASKED_OF_THE_CHECK
 from skyfold.errors import InputError
 from skyfold.files import digest, stamp
 from skyfold.workflow.checked_task import CheckedTask
@@ -79,7 +80,9 @@ class Tasks:
         """All settings that the check of the data depends on."""
         task = self.config.tasks[name]
         return {
-            "task": task.source() | self._raw_paths(name) | {"metric": task.metric},
+            "task": task.source()
+            | self._raw_paths(name)
+            | task.model_dump(include={*ASKED_OF_THE_CHECK}),
             "other_files": task.other_files(),
             "turbines": task.curtail and task.curtail.turbines,
             "shard_rows": self.config.shard_rows,
