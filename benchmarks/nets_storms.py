@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.harness import REAL_DATA
 from skyfold.cyclone import Camera, kelvin_map, locate
-from skyfold.cyclone.frames import GREY_SIDE
+from skyfold.cyclone.grid import SIDE
 from skyfold.cyclone.scale import LOWER_BOUNDS
 from skyfold.cyclone.units import KM_PER_PIXEL
 from skyfold.learn.metrics import headline_score, paired_difference
@@ -47,7 +47,7 @@ def heat_near_the_eye(results, split):
     strong = (labels >= LOWER_BOUNDS["H3"]).to_numpy()
     files = [results / "feature_sets" / split / f"{name}.parquet" for name in model.info.sets]
     table = read_sets(files, strong)
-    places = (np.indices((side, side)) + 0.5) * crop / side + (GREY_SIDE - crop) // 2 - 0.5
+    places = (np.indices((side, side)) + 0.5) * crop / side + (SIDE - crop) // 2 - 0.5
     found = []
     for name in table.index:
         eye = locate(kelvin_map(REAL_DATA / "nasa" / split / f"{name}.jpg", Camera(colour=False)))
