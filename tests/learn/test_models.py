@@ -16,7 +16,9 @@ from skyfold.learn.training import TrainingData, train
 
 FEATURES = ["light", "water", "noise", "soil"]
 QUICK = {"trees": 40, "rate": 0.2, "column_share": 1.0}
-LEARNERS = [kind for kind in KINDS if kind != "constant"]
+FITTED = [kind for kind in KINDS if kind != "given"]
+LEARNERS = [kind for kind in FITTED if kind != "constant"]
+pytestmark = pytest.mark.filterwarnings("ignore:this .* estimator does not use")
 
 
 def plants(seed):
@@ -42,7 +44,7 @@ def test_classes_are_learned_despite_gaps(kind, labels):
     assert model.predict_proba(new[FEATURES]).sum(axis=1) == pytest.approx(1, abs=1e-6)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", FITTED)
 def test_a_class_that_training_lacks_gets_zero_and_survives_saving(kind, tmp_path):
     table = plants(0)
     y = np.where(table["height"] > 20, 3, 1)
@@ -55,7 +57,7 @@ def test_a_class_that_training_lacks_gets_zero_and_survives_saving(kind, tmp_pat
     assert np.array_equal(train(member.spec, data, seed=0).predict(table), predicted)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", FITTED)
 def test_one_class_one_row_or_no_information_is_no_crash(kind):
     table = plants(0)[FEATURES]
     assert Classifier(kind).fit(table, ["a"] * len(table)).predict_proba(table).min() == 1

@@ -18,7 +18,7 @@ from skyfold.learn.kinds import ALL_KINDS, EMBEDDING
 from skyfold.learn.models.base import Fitting, Learner
 from skyfold.learn.models.constant import Constant
 from skyfold.learn.models.linear import Linear
-from skyfold.learn.spec import ModelSpec
+from skyfold.learn.spec import SAVED, ModelSpec
 
 BATCH_ROWS = 2048
 IMPORTANCE = "importance.json"
@@ -53,6 +53,9 @@ class Member:
             present, y = np.unique(y, return_inverse=True)
             self.outputs = present.tolist()
         else:
+            if self.spec.kind == "constant" and self.spec.value is not None:
+                # The value is in the target's units, so it must not be transformed back.
+                self.spec = self.spec.model_copy(update={"transform": "none"})
             y = self._transformed(y)
             spread = y.std()
             extreme = spread and not (1e-2 < spread < 1e4 and abs(y.mean()) < 1e3 * spread)
@@ -116,7 +119,8 @@ class Member:
     @classmethod
     def load(cls, folder: Path) -> Self:
         about = json.loads((folder / "member.json").read_text())
-        spec, encoder = ModelSpec(**about["spec"]), Encoder(**about["encoder"])
+        spec = ModelSpec.model_validate(about["spec"], context=SAVED)
+        encoder = Encoder(**about["encoder"])
         with np.load(folder / "scaling.npz") as scaling:
             member = cls(spec, encoder, about["n_classes"], about["outputs"], dict(scaling))
         member.origin, member.unit = about["origin"], about["unit"]

@@ -10,13 +10,29 @@ from pydantic import (
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
-from skyfold.learn.kinds import ALL_KINDS, particular_settings
+from skyfold.learn.kinds import ALL_KINDS, NETWORKS, particular_settings
 from skyfold.settings import Settings, unknown
 
 MOST_CANDIDATES = 200
+SAVED = {"saved": True}
+"""The context in which a fitted model's settings are read, whatever is refused for a new fit."""
+
+# The libraries hold settings in 32 bits, and LightGBM grows at most 2**17 leaves.
+_RANGES = {
+    **dict.fromkeys(("trees", "min_leaf", "landmarks", "pool"), (1, 10**9)),
+    **dict.fromkeys(("penalty", "trend"), (1e-12, 1e12)),
+    **dict.fromkeys(("rate", "row_share", "column_share"), (1e-6, 1)),
+    "leaves": (2, 2**17),
+    "gamma": (1e-12, 1e6),
+    "rarity": (0, 1e6),
+    "value": (-1e38, 1e38),
+}
+_CATBOOST_DEPTH = 16
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
@@ -27,12 +43,14 @@ class Augmentation(Settings):
 
     copies: PositiveInt = 2
     classes: list[str] | None = None
-    jitter: NonNegativeFloat = 1.0
+    jitter: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
     rotate: bool = True
     time_warp: Annotated[float, Field(ge=0, lt=1)] = 0.05
 
 
 class ModelSpec(Settings):
+    """A kind of model, with the settings of all kinds; `kinds` says which are its own."""
+
     model_config = ConfigDict(extra="allow")
 
     kind: str
@@ -96,8 +114,31 @@ class ModelSpec(Settings):
             raise ValueError(f"the search has {count:,} candidates; the limit is {MOST_CANDIDATES}")
         return self
 
+    @field_validator(*_RANGES, "depth", "most_rows", "balance", "pseudo_label", mode="before")
+    @classmethod
+    def _refuse_switch(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError(f"needs a number, not {str(value).lower()}")
+        return value
+
+    @model_validator(mode="after")
+    def _check_ranges(self, info: ValidationInfo) -> Self:
+        if info.context == SAVED:
+            return self
+        for name, (low, high) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise ValueError(f"'{name}' must be from {low:g} to {high:g}, not {value}")
+        if not all(1e-12 <= weight <= 1e12 for weight in self.class_weights.values()):
+            raise ValueError("'class_weights' must be from 1e-12 to 1e+12")
+        if self.kind == "catboost" and (self.depth or 0) > _CATBOOST_DEPTH:
+            raise ValueError(f"catboost's 'depth' is at most {_CATBOOST_DEPTH}, not {self.depth}")
+        if self.kind in NETWORKS and self.trend:
+            raise ValueError("'trend' needs columns of numbers, and a network reads frames")
+        return self
+
     @classmethod
     def keys_for(cls, values: dict[str, Any]) -> list[str]:
+        """The kind's own settings, and those of any model."""
         if not (kind := ALL_KINDS.get(str(values.get("kind")))):
             return [*values, *cls.model_fields]
         particular = particular_settings()

@@ -9,6 +9,9 @@ from catboost import Pool
 from skyfold.learn.arrays import Array
 from skyfold.learn.models.base import Learner
 
+_LEAST_SAMPLE = 10
+"""CatBoost stops with an error if a tree draws too few rows."""
+
 
 class CatBoost(Learner):
     explains_itself = True
@@ -22,7 +25,7 @@ class CatBoost(Learner):
             "depth": spec.depth or 4,
             "border_count": spec.bins,
             "bootstrap_type": "Bernoulli",
-            "subsample": spec.row_share if len(x) >= 20 else 1,
+            "subsample": max(spec.row_share, _LEAST_SAMPLE / len(x)) if len(x) >= 20 else 1,
             "rsm": spec.column_share,
             "l2_leaf_reg": spec.penalty or 3,
             "random_seed": seed,

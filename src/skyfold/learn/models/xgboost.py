@@ -19,7 +19,6 @@ class XGBoost(Learner):
             "num_class": self.n_classes,
             "eta": spec.rate,
             "max_depth": spec.depth or 4,
-            "min_child_weight": spec.min_leaf or 1,
             "max_bin": spec.bins,
             "subsample": spec.row_share,
             "colsample_bytree": spec.column_share,
