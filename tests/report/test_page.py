@@ -48,7 +48,7 @@ def project(tmp_path_factory):
     tasks = {
         "storms": {"layout": "nasa", "data": "storms", "features": ["dvorak"], **RIDGE},
         "birds": {"layout": "aicup", "data": "birds", "features": ["trajectory"], **RIDGE},
-        "plants": plants,
+        "plants": plants | {"extrapolate": True},
         ODD_TASK: odd_task(folder),
     }
     (folder / "config.yaml").write_text(yaml.safe_dump({"keep_maps": False, "tasks": tasks}))
