@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import average_precision_score, log_loss
+from sklearn.metrics import average_precision_score, f1_score, log_loss, roc_auc_score
 from typer.testing import CliRunner
 
 from skyfold.cli.app import app
@@ -144,13 +144,75 @@ def test_options_name_the_columns(score):
         ("id,y\na,1\n", "id,u,v\na,1,2\n", "--target"),
         ("id,u,v\na,1,2\n", "id,y\na,1\n", "no column is named after 'y'"),
         ("id\na\n", "id,y\na,1\n", "no column of predictions"),
-        ("id,y\na,cat\n", "id,y\na,cat\n", "a column of probabilities is needed for each: cat"),
+        ("id,y\na,0.5\n", "id,y\na,cat\nb,dog\nc,hen\n", "one probability needs two classes"),
+        ("id,y\na,hen\n", "id,y\na,cat\n", "names none of the true classes: cat"),
+        ("id,y\na,cat\nb,\n", "id,y\na,cat\nb,dog\n", "line 3: column 'y'"),
         ("id,cat,dog\na,1,0\nb,0,1\n", "id,y\na,cat\nb,hen\n", "line 3: the class 'hen' has no"),
         ("id,cat,dog\na,1,0\n", "id,cat,dog\na,1,1\n", "more than one class"),
     ],
 )
 def test_what_is_unclear_is_refused(score, submission, truth, message):
     assert message in score(submission, truth, status=1)
+
+
+def one_column(values, header="y"):
+    return pd.DataFrame({"id": range(len(values)), header: values})
+
+
+def first_score(card):
+    [scores] = card["scores"].values()
+    assert next(iter(scores)) == card["metric"]
+    return scores[card["metric"]]["value"]
+
+
+YES = np.arange(40) % 3 == 0
+CHANCE = np.random.default_rng(0).random(40) * 0.7 + 0.3 * YES
+
+
+@pytest.mark.parametrize("names", [(0, 1), (1.0, 2.0), (-1, 1), ("no", "yes"), (False, True)])
+def test_two_classes_score_alike_in_every_form(score, names):
+    truth = one_column(np.take(names, YES * 1))
+    spelled = [str(name).removesuffix(".0") for name in names]
+    wide = one_column(CHANCE, spelled[1]).assign(**{spelled[0]: 1 - CHANCE})
+    expected = {
+        "auc": roc_auc_score(YES, CHANCE),
+        "log_loss": log_loss(YES, CHANCE),
+        "f1": f1_score(YES, CHANCE > 0.5),
+    }
+    for submission in (one_column(CHANCE), one_column(1 - CHANCE, spelled[0]), wide):
+        assert score(submission, truth, "--json")["metric"] == "map"
+        for metric, value in expected.items():
+            card = score(submission, truth, "--json", "--metric", metric)
+            assert first_score(card) == pytest.approx(value)
+    labels = one_column(np.take(names, (CHANCE > 0.5) * 1))
+    card = score(labels, truth, "--json", "--metric", "f1")
+    assert first_score(card) == pytest.approx(expected["f1"])
+
+
+def test_a_class_that_the_truth_lacks_is_a_wrong_answer(score):
+    truth = one_column(["cat", "dog", "dog", "owl"])
+    card = score(one_column(["Cat", "dog", "hen", "owl"]), truth, "--json")
+    assert (card["metric"], first_score(card)) == ("accuracy", 0.75)
+    wide = "id,cat,dog,hen\n0,0.3,0.1,0.6\n1,0,1,0\n"
+    assert first_score(score(wide, truth[:2], "--json", "--metric", "accuracy")) == 0.5
+
+
+def test_the_metric_says_whether_whole_numbers_are_classes(score):
+    submission, truth = one_column([1, 2, 3, 7]), one_column([1, 2, 3, 3])
+    assert first_score(score(submission, truth, "--json")) == 2
+    assert first_score(score(submission, truth, "--json", "--metric", "mae")) == 1
+    assert first_score(score(submission, truth, "--json", "--metric", "accuracy")) == 0.75
+    assert "holds numbers" in score(submission, one_column([0.5] * 4), "--metric", "auc", status=1)
+    assert "holds classes" in score(*birds()[:2], "--metric", "mae", status=1)
+
+
+def test_a_baseline_is_compared_by_the_metric_in_any_form(score, tmp_path):
+    truth, baseline = one_column(np.where(YES, "yes", "no")), tmp_path / "baseline.csv"
+    one_column(["maybe", *truth["y"][1:]]).to_csv(baseline, index=False)
+    options = "--metric", "accuracy", "--baseline", str(baseline)
+    found = score(one_column(CHANCE), truth, "--json", *options)["baseline"]["overall"]
+    assert found["difference"]["value"] == pytest.approx(np.mean((CHANCE > 0.5) == YES) - 39 / 40)
+    assert "accuracy less the baseline's" in score(one_column(CHANCE), truth, *options)
 
 
 TRACK = """\

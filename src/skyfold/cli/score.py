@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from skyfold.learn.metric_names import Metric
+
 
 def _column(meaning: str, *flags: str) -> object:
     return typer.Option(*flags, metavar="COLUMN", help=meaning, show_default=False)
@@ -13,12 +15,16 @@ def _column(meaning: str, *flags: str) -> object:
 
 def score(
     submission: Annotated[
-        Path, typer.Argument(help="An id, and a number or a column per class.", show_default=False)
+        Path,
+        typer.Argument(help="An id, and a number, a label or probabilities.", show_default=False),
     ],
     truth: Annotated[Path, typer.Option(help="A label table, or a storm track or folder of them.")],
     baseline: Annotated[
         Path | None,
         typer.Option(help="Estimates to compare with: storm,time,wind, or a second submission."),
+    ] = None,
+    metric: Annotated[
+        Metric | None, typer.Option(help="The score to put first, and to compare a baseline by.")
     ] = None,
     id_column: Annotated[str | None, _column("The id, in both tables.", "--id")] = None,
     target: Annotated[str | None, _column("The label, in the truth.")] = None,
@@ -30,5 +36,5 @@ def score(
     from skyfold.cli.scoring.match import Columns
     from skyfold.cli.scoring.scorecard import scorecard, scorecard_lines
 
-    card = scorecard(submission, truth, Columns(id_column, target, time, group), baseline)
+    card = scorecard(submission, truth, Columns(id_column, target, time, group), baseline, metric)
     print(json.dumps(card, indent=1) if as_json else "\n".join(scorecard_lines(card)))

@@ -1,5 +1,8 @@
 """Which columns of a submission and a label table hold the id, the predictions and the labels."""
 
+import re
+from itertools import takewhile
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +16,7 @@ _WINDS = ("wind_speed", "wind", "wind_1min")
 
 
 def id_column(submission: Table, truth: Table) -> str:
+    """The id that both tables have."""
     for name in (*_USUAL_IDS, *submission.columns[:1]):
         if submission.has(name) and truth.has(name):
             return name
@@ -21,6 +25,7 @@ def id_column(submission: Table, truth: Table) -> str:
 
 
 def others(table: Table, id_name: str) -> list[str]:
+    """All columns but the id."""
     return [name for name in table.columns if normalise(name) != normalise(id_name)]
 
 
@@ -47,6 +52,7 @@ def is_one_hot(truth: Table, outputs: list[str]) -> bool:
 
 
 def target_column(submission: Table, truth: Table, id_name: str) -> str:
+    """The truth's column of labels."""
     outputs, candidates = output_columns(submission, id_name), others(truth, id_name)
     if outputs == [wind_column(submission)] and (wind := wind_column(truth)):
         return wind
@@ -61,12 +67,24 @@ def target_column(submission: Table, truth: Table, id_name: str) -> str:
 
 def named_classes(labels: pd.Series, outputs: list[str]) -> pd.Series:
     """The submission's column for each label, or NaN."""
-    columns = {_class_key(name): name for name in outputs}
-    return labels.map({name: columns.get(_class_key(name)) for name in labels.dropna().unique()})
+    columns = {class_key(name): name for name in outputs}
+    return labels.map({name: columns.get(class_key(name)) for name in labels.dropna().unique()})
 
 
-def _class_key(name: str) -> str:
-    return spelling_key(name).removesuffix(".0")
+def class_key(name: str) -> str:
+    """What two spellings of a class share."""
+    key = re.sub(r"\.0+$", "", spelling_key(name))
+    return {"true": "1", "false": "0"}.get(key, key)
+
+
+def probability_columns(submission: Table, outputs: list[str]) -> list[str]:
+    """Those within 0 to 1, short of the details that `predict` writes from `most_likely` on."""
+    return [
+        name
+        for name in takewhile(lambda name: name != "most_likely", outputs)
+        if submission.kind(name) == "number"
+        and pd.Series(submission.numbers(name)).dropna().between(0, 1).all()
+    ]
 
 
 def _columns_of_classes(truth: Table, candidates: list[str], outputs: list[str]) -> list[str]:

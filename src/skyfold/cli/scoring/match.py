@@ -19,6 +19,8 @@ class Columns(NamedTuple):
 
 @dataclass
 class Match:
+    """The scored rows of a submission."""
+
     rows: pd.DataFrame
     """Where known, the `storm`, `time` and `group` of each row."""
     predicted: Array
@@ -32,5 +34,7 @@ class Match:
     """The lower and upper end of each prediction's interval."""
     baseline: Array | None = None
     """Another method's predictions, with NaN where it has none."""
+    labels_only: bool = False
+    """Whether the submission names a class for each row, and gives no probabilities."""
     winds: bool = False
     """Whether the truth is a wind, and so has a category."""

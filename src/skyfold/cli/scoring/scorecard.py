@@ -7,6 +7,7 @@ import numpy as np
 
 from skyfold.cli.scoring.comparison import comparison, comparison_lines
 from skyfold.cli.scoring.match import Columns
+from skyfold.cli.scoring.scores import are_probabilities, chosen_metric, scores_of
 from skyfold.cli.scoring.table_match import match_table
 from skyfold.cli.scoring.track_match import match_track
 from skyfold.cli.scoring.units import coarsest_units
@@ -18,14 +19,7 @@ from skyfold.settings import some
 from skyfold.wording import estimate, number
 
 _FEW_UNITS = 10
-_ROUNDED_SUM = 1.05
-_METRICS = {
-    **METRIC_NAMES,
-    "mae": "MAE",
-    "bias": "bias",
-    "relative_rmse": "relative RMSE",
-    "log_loss": "log loss",
-}
+_METRICS = {**METRIC_NAMES, "bias": "bias", "relative_rmse": "relative RMSE"}
 _TRUTHS = {
     "daily_maximum": "the best track's daily maximum",
     "interpolated": "the best track interpolated in time",
@@ -42,34 +36,46 @@ _CAUSES = {
 
 
 def scorecard(
-    submission: Path, truth: Path, named: Columns, baseline: Path | None = None
+    submission: Path,
+    truth: Path,
+    named: Columns,
+    baseline: Path | None = None,
+    metric: str | None = None,
 ) -> dict[str, Any]:
-    matcher = match_track if _is_track(truth, named) else match_table
-    match = matcher(submission, truth, named, baseline)
+    """All that `skyfold score` prints, in the form of its JSON."""
+    if _is_track(truth, named):
+        match = match_track(submission, truth, named, baseline)
+    else:
+        match = match_table(submission, truth, named, baseline, metric)
+    metric = chosen_metric(match, metric)
     units = coarsest_units(match.rows)
     scores = {
-        name: score(y, match.predicted, match.classes, units.to_numpy())
+        name: scores_of(match, y, match.predicted, units.to_numpy(), metric)
         for name, y in match.truths.items()
     }
     if match.bounds is not None and np.isfinite(match.bounds).all(axis=1).any():
         for name, y in match.truths.items():
             scores[name]["coverage"] = _coverage(y, match.bounds, units.to_numpy())
     notes = [*match.notes, *_interval_notes(units.name, units.nunique())]
-    if match.classes and not _are_probabilities(match.predicted):
+    if match.classes and not are_probabilities(match.predicted):
         notes.append("Log loss is undefined: some rows are negative or add up to more than 1.")
-        for metrics in scores.values():
-            metrics["log_loss"] = {"value": None, "interval": None}
     return {
         "rows": len(units),
+        "metric": metric,
         "resampled": {"unit": units.name, "count": units.nunique()},
         "scores": scores,
         "left_out": {cause: ids for cause, ids in match.left_out.items() if ids},
         "notes": notes,
-        **({} if match.baseline is None else {"baseline": comparison(match, match.baseline)}),
+        **(
+            {}
+            if match.baseline is None
+            else {"baseline": comparison(match, match.baseline, metric)}
+        ),
     }
 
 
 def scorecard_lines(card: dict[str, Any]) -> list[str]:
+    """The scorecard as text."""
     unit, count = card["resampled"]["unit"], card["resampled"]["count"]
     lines = [f"Scored {card['rows']:,} row(s)."]
     if count > 1:
@@ -104,10 +110,6 @@ def _coverage(y: Array, bounds: Array, units: Array) -> Any:
     inside = ((bounds[:, 0] <= y) & (y <= bounds[:, 1]))[given]
     # The bias from zero is a mean, resampled like the other scores.
     return score(np.zeros(len(inside)), inside[:, None] * 1.0, [], units[given])["bias"]
-
-
-def _are_probabilities(predicted: Array) -> bool:
-    return bool(predicted.min() >= 0 and predicted.sum(axis=1).max() <= _ROUNDED_SUM)
 
 
 def _interval_notes(unit: str, count: int) -> list[str]:

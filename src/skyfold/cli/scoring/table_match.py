@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from skyfold.cli.scoring import columns, estimates
+from skyfold.cli.scoring import answers, columns, estimates
 from skyfold.cli.scoring.baseline import timed_baseline
 from skyfold.cli.scoring.match import Columns, Match
 from skyfold.cli.scoring.units import describe_rows
@@ -18,7 +18,10 @@ from skyfold.settings import some
 from skyfold.tables import Table, normalise, read_table
 
 
-def match_table(path: Path, truth_path: Path, named: Columns, baseline: Path | None) -> Match:
+def match_table(
+    path: Path, truth_path: Path, named: Columns, baseline: Path | None, metric: str | None
+) -> Match:
+    """The rows that both tables have. The metric says whether whole numbers are classes."""
     submission = read_table(path, [named.id] if named.id else [])
     truth = read_table(truth_path, [name for name in named if name])
     id_name = named.id or columns.id_column(submission, truth)
@@ -31,7 +34,7 @@ def match_table(path: Path, truth_path: Path, named: Columns, baseline: Path | N
         cause = f"none of its ids, such as '{ids[0]}', is in {truth_path}"
         raise InputError(f"{path}: {cause}, whose first is '{true_ids[0]}'")
 
-    labels, outputs, classify = _labels(submission, truth, id_name, named.target)
+    labels, outputs, classify = _labels(submission, truth, id_name, named.target, metric)
     labelled, failed = labels.notna().to_numpy(), _failed(submission, outputs)
     scored = found & labelled[in_truth] & ~failed
     if not scored.any():
@@ -41,25 +44,42 @@ def match_table(path: Path, truth_path: Path, named: Columns, baseline: Path | N
     # Sorting makes the intervals independent of the order of rows in both files.
     ours = ids[scored].sort_values().index.to_numpy()
     y = labels.to_numpy()[in_truth[ours]]
+    labels_only, notes = False, []
+    if classify and len(outputs) == 1:
+        [column], known = outputs, sorted(labels.dropna().unique())
+        frame = answers.per_class(submission, column, known, submission.has("problem"))
+        if labels_only := answers.is_label(submission, column, known):
+            notes.append(f"'{column}' is read as a label.")
+        else:
+            positive = answers.positive_class(column, known)
+            notes.append(f"'{column}' is read as the probability of '{positive}'.")
+        classes, predicted = list(frame), frame.reindex(ours).to_numpy()
+        if strays := classes[len(known) :]:
+            notes.append(f"Labels that the truth lacks count as wrong: {some(strays)}.")
+    else:
+        if classify:
+            outputs = _scored_classes(submission, outputs, set(y), metric)
+        classes = outputs if classify else []
+        predicted = estimates.predictions(submission, outputs)[ours]
     if classify:
-        present = set(y)
-        outputs = [name for name in outputs if name in present]
-        y = pd.Index(outputs).get_indexer(y)
+        y = pd.Index(classes).get_indexer(y)
     ends = None if classify else estimates.bounds(submission)
     used = outputs if ends is None else [*outputs, "lower", "upper"]
     unused = [name for name in columns.output_columns(submission, id_name) if name not in used]
     why = "no scored row is of such a class" if classify else f"'{outputs[0]}' is the prediction"
+    notes += [f"Columns not scored, as {why}: {some(unused, 12)}."] if unused else []
     match = Match(
         describe_rows(truth, named).iloc[in_truth[ours]],
-        estimates.predictions(submission, outputs)[ours],
+        predicted,
         {str(labels.name): y},
         {
             "problem": ids[failed].tolist(),
             "no_label": ids[~scored & ~failed].tolist(),
             "no_prediction": true_ids[labelled[true_ids.index] & ~true_ids.isin(ids)].tolist(),
         },
-        outputs if classify else [],
-        [f"Columns not scored, as {why}: {some(unused, 12)}."] if unused else [],
+        classes,
+        notes,
+        labels_only=labels_only,
         bounds=None if ends is None else ends[ours],
         winds=not classify and bool(columns.wind_column(truth) or columns.wind_column(submission)),
     )
@@ -70,8 +90,29 @@ def match_table(path: Path, truth_path: Path, named: Columns, baseline: Path | N
         match.baseline = timed_baseline(baseline, estimates.read_timed(path)[1].iloc[ours])
     elif baseline:
         table = read_table(baseline, [id_name])
-        match.baseline = _second_submission(table, id_name, by_storm, outputs, ids[ours])
+        theirs = _second_submission(table, id_name, outputs, classes)
+        theirs = theirs.set_axis(_keys(table, id_name, by_storm)[theirs.index])
+        if not ids[ours].isin(theirs.index).any():
+            raise InputError(
+                f"{baseline}: predicts none of the scored ids, such as '{ids[ours[0]]}'"
+            )
+        match.baseline = theirs.reindex(ids[ours]).to_numpy()
+        if classes:
+            # A baseline of labels may name a class that nothing else has.
+            match.classes = list(theirs)
+            match.predicted = np.pad(predicted, [(0, 0), (0, theirs.shape[1] - len(classes))])
     return match
+
+
+def _scored_classes(
+    submission: Table, outputs: list[str], present: set[str], metric: str | None
+) -> list[str]:
+    if metric in ("auc", "f1", "accuracy"):
+        # A class that no row has can still be predicted, wrongly.
+        present = present | set(columns.probability_columns(submission, outputs))
+    classes = [name for name in outputs if name in present]
+    # Of two classes, AUC and F1 are those of the one that sorts last.
+    return sorted(classes) if len(classes) == 2 else classes
 
 
 def _needs_storms(submission: Table, truth: Table, id_name: str) -> bool:
@@ -105,20 +146,19 @@ def _failed(table: Table, outputs: list[str]) -> Array:
 
 
 def _second_submission(
-    table: Table, id_name: str, by_storm: bool, outputs: list[str], ids: pd.Series
-) -> Array:
-    if len(outputs) == 1 and not table.has(outputs[0]):
-        own = columns.output_columns(table, id_name)
+    table: Table, id_name: str, outputs: list[str], classes: list[str]
+) -> pd.DataFrame:
+    """Its rows that have a prediction. It may give classes in another form than the first."""
+    own = columns.output_columns(table, id_name)
+    if classes and len(own) == 1:
+        return answers.per_class(table, own[0], classes, blank_ok=True)
+    if not classes and not table.has(outputs[0]):
         outputs = own if len(own) == 1 else [columns.wind_column(table) or outputs[0]]
-    values = {name: table.numbers(name) for name in outputs}
-    frame = pd.DataFrame(values, pd.Index(_keys(table, id_name, by_storm))).dropna()
-    if not ids.isin(frame.index).any():
-        raise InputError(f"{table.path}: predicts none of the scored ids, such as '{ids.iloc[0]}'")
-    return np.asarray(frame.reindex(ids))
+    return pd.DataFrame({name: table.numbers(name) for name in classes or outputs}).dropna()
 
 
 def _labels(
-    submission: Table, truth: Table, id_name: str, target: str | None
+    submission: Table, truth: Table, id_name: str, target: str | None, metric: str | None
 ) -> tuple[pd.Series, list[str], bool]:
     """The labels, the submission's columns that predict them, and whether those are classes."""
     outputs = columns.output_columns(submission, id_name)
@@ -135,15 +175,13 @@ def _labels(
             lambda row: f"the class '{text[row]}' has no column in {submission.path}",
         )
         return classes.rename(target), outputs, True
-    if truth.kind(target) == "text":
-        wanted = some(sorted(text.dropna().unique()))
-        cause = f"'{target}' holds classes, so a column of probabilities is needed for each"
-        raise InputError(f"{submission.path}: {cause}: {wanted}")
     if len(outputs) > 1:
         outputs = [name for name in outputs if normalise(name) == normalise(target)]
     if not outputs:
         cause = f"no column is named after '{target}' of {truth.path}, or after a class in it"
         raise InputError(f"{submission.path}: {cause}; rename the one that predicts it")
+    if answers.holds_classes(truth, target, submission, outputs[0], metric):
+        return answers.true_classes(truth, target), outputs, True
     return pd.Series(truth.numbers(target), name=target), outputs, False
 
 

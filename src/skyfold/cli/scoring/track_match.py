@@ -19,6 +19,7 @@ _KM_PER_DEGREE = 111.2
 
 
 def match_track(path: Path, truth: Path, named: Columns, baseline: Path | None) -> Match:
+    """The rows for which the track gives a wind."""
     if any(named):
         raise InputError(f"{truth}: a best track has no columns to name; leave those options out")
     submission, rows = estimates.read_timed(path)
