@@ -30,6 +30,7 @@ class Encoder:
 
     @classmethod
     def fit(cls, table: pd.DataFrame) -> Self:
+        """Choose the columns and categories that tell these rows apart."""
         numeric = table.select_dtypes(["number", "bool"])
         x = numeric.to_numpy(np.float32)
         gaps = np.isnan(x)
@@ -49,6 +50,7 @@ class Encoder:
         return [*self.numbers, *(name for name, values in self.categories.items() for _ in values)]
 
     def transform(self, table: pd.DataFrame) -> Array:
+        """The matrix, with NaN for gaps and infinities."""
         if self.arrays:
             return np.asarray(table[self.arrays], object)
         indicators = [
@@ -67,6 +69,7 @@ def array_columns(table: pd.DataFrame) -> list[str]:
 
 
 def varying_columns(x: Array) -> Array:
+    """Which columns have two different known values."""
     return np.asarray(np.fmax.reduce(x) > np.fmin.reduce(x))
 
 
@@ -82,17 +85,26 @@ def matching(names: Iterable[str], patterns: list[str]) -> list[bool]:
 
 def fit_scaling(x: Array, method: str) -> dict[str, Array]:
     """Medians to fill gaps with, then either moments or quantiles."""
-    sample = np.sort(x[:: 1 + len(x) // _MEDIAN_ROWS], axis=0)  # gaps sort last
-    known = np.count_nonzero(~np.isnan(sample), axis=0)
-    fill = np.nan_to_num(sample[known // 2, np.arange(x.shape[1])])
+    # Imported here, as predicting needs only the arrays, and the import takes a second.
+    from sklearn.impute import SimpleImputer
+
+    imputer = SimpleImputer(strategy=_upper_median).fit(x[:: 1 + len(x) // _MEDIAN_ROWS])
+    fill = imputer.statistics_.astype(x.dtype)
     filled = np.where(np.isnan(x), fill, x)
     if method == "quantile":
+        # QuantileTransformer cannot take these levels, and has no more of its own than rows.
         return {"fill": fill, "quantiles": np.quantile(filled, _LEVELS, axis=0).T}
     spread = np.where(varying_columns(filled), filled.std(axis=0, dtype=float), 1)
     return {"fill": fill, "mean": filled.mean(axis=0, dtype=float), "spread": spread}
 
 
+def _upper_median(known: Array) -> float:
+    """A value that occurs, so that a gap in a column of codes becomes a code."""
+    return float(np.sort(known)[len(known) // 2]) if len(known) else 0.0
+
+
 def scale(x: Array, scaling: dict[str, Array]) -> Array:
+    """Fill the gaps and scale, by what `fit_scaling` found."""
     filled = np.where(np.isnan(x), scaling["fill"], x)
     if "mean" in scaling:
         centred = filled - scaling["mean"]

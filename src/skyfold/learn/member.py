@@ -33,6 +33,8 @@ _TRANSFORMS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]
 
 @dataclass
 class Member:
+    """A learner with its encoding, scaling and transform of the target."""
+
     spec: ModelSpec
     encoder: Encoder
     n_classes: int
@@ -49,6 +51,7 @@ class Member:
     """A number far from zero, tiny or huge is fitted less `origin` and in this unit."""
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int, fitting: Fitting) -> Self:
+        """Fit an encoded matrix. Where nothing varies, the learner is a constant."""
         if self.n_classes:
             present, y = np.unique(y, return_inverse=True)
             self.outputs = present.tolist()
@@ -77,14 +80,17 @@ class Member:
         return self
 
     def predict(self, table: pd.DataFrame) -> Array:
+        """A column per class of the task, or one of numbers."""
         if self.learner.reads_ids:
             return self.learner.predict(table.index.to_numpy())
         return self.predict_matrix(self.matrix(table))
 
     def matrix(self, table: pd.DataFrame) -> Array:
+        """The table, encoded."""
         return self.encoder.transform(self.embedding.appended(table) if self.embedding else table)
 
     def predict_matrix(self, x: Array) -> Array:
+        """As `predict`, from an encoded table."""
         starts = range(0, len(x), BATCH_ROWS)
         out = np.vstack([self._predict_batch(x[start : start + BATCH_ROWS]) for start in starts])
         if not self.n_classes:
@@ -94,9 +100,11 @@ class Member:
         return placed[:, :-1]
 
     def learner_input(self, x: Array) -> Array:
+        """The matrix, scaled if the learner needs that."""
         return scale(x, self.scaling) if self.learner.needs_scaling else x
 
     def save(self, folder: Path) -> None:
+        """Write JSON, plain arrays and the learner's own files."""
         folder.mkdir(parents=True, exist_ok=True)
         about = {
             "spec": self.spec.model_dump(),
@@ -118,6 +126,7 @@ class Member:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
         about = json.loads((folder / "member.json").read_text())
         spec = ModelSpec.model_validate(about["spec"], context=SAVED)
         encoder = Encoder(**about["encoder"])

@@ -52,6 +52,7 @@ def train(
     role: Role = "whole",
     checkpoints: Path | None = None,
 ) -> Member:
+    """Fit one model with one seed, after adding the rows and weights that it asks for."""
     embedding = _fit_embedding(spec, data, seed, checkpoints)
     parts = [(data.table, data.y), *_extra_rows(spec, data, seed)]
     if embedding:

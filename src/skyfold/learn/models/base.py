@@ -37,13 +37,15 @@ class Learner(ABC):
     """Whether it predicts from the rows' ids, in place of a matrix."""
 
     def __init__(self, spec: ModelSpec, n_classes: int) -> None:
+        """An unfitted learner."""
         self.spec = spec
         self.n_classes = n_classes
         self.arrays: dict[str, Array] = {}
         self.fitting = Fitting()
 
     @abstractmethod
-    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None: ...
+    def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Learn from weighted rows."""
 
     @abstractmethod
     def predict(self, x: Array) -> Array:
@@ -54,16 +56,19 @@ class Learner(ABC):
         raise NotImplementedError
 
     def save(self, folder: Path) -> None:
+        """Write `arrays` into the folder."""
         if not self.arrays:
             name = type(self).__name__
             raise InputError(f"{name} keeps nothing in `arrays`, so it needs its own save and load")
         np.savez(folder / "learner.npz", allow_pickle=False, **self.arrays)
 
     def load(self, folder: Path) -> None:
+        """Read what `save` wrote."""
         with np.load(folder / "learner.npz") as arrays:
             self.arrays = dict(arrays)
 
 
 def softmax(scores: Array) -> Array:
+    """Probabilities from rows of raw scores."""
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -14,9 +14,12 @@ _LEAST_SAMPLE = 10
 
 
 class CatBoost(Learner):
+    """Boosted symmetric trees."""
+
     explains_itself = True
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Boost on one thread."""
         spec = self.spec
         parameters = {
             "loss_function": "MultiClass" if self.n_classes else "RMSE",
@@ -36,15 +39,19 @@ class CatBoost(Learner):
         self.booster = Booster(parameters).fit(x, y, sample_weight=weight)
 
     def predict(self, x: Array) -> Array:
+        """Probabilities, or one column of numbers."""
         output = "Probability" if self.n_classes else "RawFormulaVal"
         return np.asarray(self.booster.predict(x, output, thread_count=1)).reshape(len(x), -1)
 
     def contributions(self, x: Array) -> Array:
+        """The library's SHAP values."""
         rows = Pool(x, thread_count=1)
         return np.asarray(self.booster.get_feature_importance(rows, "ShapValues", thread_count=1))
 
     def save(self, folder: Path) -> None:
+        """Write the library's own format."""
         self.booster.save_model(str(folder / "catboost.cbm"))
 
     def load(self, folder: Path) -> None:
+        """Read what `save` wrote."""
         self.booster = Booster().load_model(str(folder / "catboost.cbm"))

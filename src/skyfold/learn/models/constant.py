@@ -10,6 +10,7 @@ class Constant(Learner):
     """The class frequencies, or the mean, or a given `value`."""
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Keep one row of outputs."""
         if self.n_classes:
             value = np.bincount(y, weight) / weight.sum()
         elif self.spec.value is None:
@@ -19,4 +20,5 @@ class Constant(Learner):
         self.arrays = {"value": value}
 
     def predict(self, x: Array) -> Array:
+        """That row, repeated."""
         return np.tile(self.arrays["value"], (len(x), 1))

@@ -17,9 +17,12 @@ _STEPS_PER_CHECK = 5
 
 
 class ExtraTrees(Learner):
+    """Extremely randomised trees."""
+
     needs_scaling = True
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Grow them with scikit-learn, and keep their nodes."""
         from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
         forest = (ExtraTreesClassifier if self.n_classes else ExtraTreesRegressor)(
@@ -42,6 +45,7 @@ class ExtraTrees(Learner):
         }
 
     def predict(self, x: Array) -> Array:
+        """The mean of the leaves that each row reaches."""
         roots, value = self.arrays["roots"], self.arrays["value"]
         cells = x.astype(np.float32).ravel()
         rows = np.arange(len(x)) * x.shape[1]

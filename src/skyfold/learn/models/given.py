@@ -14,9 +14,11 @@ class Given(Learner):
     reads_ids = True
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Refuse, as the predictions come from files."""
         raise InputError("a given model is read from its files, and cannot be fitted")
 
     def predict(self, x: Array) -> Array:
+        """The predictions for these ids."""
         at = pd.Index(self.arrays["ids"]).get_indexer(x)
         if (at < 0).any():
             cause = (

@@ -14,6 +14,7 @@ class Kernel(Linear):
     solver = "newton-cg"
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Draw the landmarks, and fit on whitened similarities to them."""
         from scipy.linalg import cholesky, solve_triangular
 
         landmarks = x[np.random.default_rng(seed).permutation(len(x))[: self.spec.landmarks]]
@@ -32,6 +33,7 @@ class Kernel(Linear):
         self.arrays["landmarks"] = landmarks
 
     def predict(self, x: Array) -> Array:
+        """From each row's similarities to the landmarks."""
         return super().predict(self._similarity(x, self.arrays["landmarks"]))
 
     def _pooled(self, landmarks: Array, x: Array) -> Array:

@@ -10,9 +10,12 @@ from skyfold.learn.models.base import Learner
 
 
 class LightGBM(Learner):
+    """Boosted trees, grown leaf by leaf."""
+
     explains_itself = True
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Boost on one thread."""
         spec = self.spec
         parameters = {
             "objective": {0: "regression", 2: "binary"}.get(self.n_classes, "multiclass"),
@@ -35,15 +38,19 @@ class LightGBM(Learner):
         self.booster = lightgbm.train(parameters, lightgbm.Dataset(x, y, weight=weight), spec.trees)
 
     def predict(self, x: Array) -> Array:
+        """Probabilities, or one column of numbers."""
         out = np.asarray(self.booster.predict(x, num_threads=1)).reshape(len(x), -1)
         return np.hstack([1 - out, out]) if self.n_classes == 2 else out
 
     def contributions(self, x: Array) -> Array:
+        """The library's SHAP values."""
         values = np.asarray(self.booster.predict(x, pred_contrib=True, num_threads=1))
         return np.hstack([np.zeros_like(values), values]) if self.n_classes == 2 else values
 
     def save(self, folder: Path) -> None:
+        """Write the library's own format."""
         (folder / "lightgbm.txt").write_text(self.booster.model_to_string())
 
     def load(self, folder: Path) -> None:
+        """Read what `save` wrote."""
         self.booster = lightgbm.Booster(model_str=(folder / "lightgbm.txt").read_text())

@@ -7,6 +7,8 @@ from skyfold.learn.models.base import Learner, softmax
 
 
 class Linear(Learner):
+    """A linear model with an L2 penalty."""
+
     explains_itself = True
     needs_scaling = True
     usual_penalty = 10.0
@@ -14,6 +16,7 @@ class Linear(Learner):
     solver = "lbfgs"
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Solve with scikit-learn, and keep the slopes and offsets."""
         # Imported here because it takes over a second, and predicting needs none of it.
         from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
@@ -33,6 +36,7 @@ class Linear(Learner):
         self.arrays = {"slopes": slopes, "offsets": offsets}
 
     def predict(self, x: Array) -> Array:
+        """Probabilities, or one column of numbers."""
         scores: Array = x @ self.arrays["slopes"] + self.arrays["offsets"]
         return softmax(scores) if self.n_classes else scores
 

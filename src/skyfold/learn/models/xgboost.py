@@ -10,9 +10,12 @@ from skyfold.learn.models.base import Learner
 
 
 class XGBoost(Learner):
+    """Boosted trees, grown level by level."""
+
     explains_itself = True
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Boost on one thread."""
         spec = self.spec
         parameters = {
             "objective": "multi:softprob" if self.n_classes else "reg:squarederror",
@@ -30,14 +33,18 @@ class XGBoost(Learner):
         self.booster = xgboost.train(parameters, rows, spec.trees)
 
     def predict(self, x: Array) -> Array:
+        """Probabilities, or one column of numbers."""
         return np.asarray(self.booster.inplace_predict(x), dtype=float).reshape(len(x), -1)
 
     def contributions(self, x: Array) -> Array:
+        """The library's SHAP values."""
         return np.asarray(self.booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True))
 
     def save(self, folder: Path) -> None:
+        """Write the library's own format."""
         (folder / "xgboost.ubj").write_bytes(self.booster.save_raw("ubj"))
 
     def load(self, folder: Path) -> None:
+        """Read what `save` wrote."""
         saved = bytearray((folder / "xgboost.ubj").read_bytes())
         self.booster = xgboost.Booster({"nthread": 1}, model_file=saved)
