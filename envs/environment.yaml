@@ -18,6 +18,7 @@ dependencies:
   - pillow>=11
   - pyarrow>=20
   - pydantic>=2.11
+  - python-calamine>=0.4
   - python-xxhash>=3.5
   - pyyaml>=6.0.3
   - rich>=13

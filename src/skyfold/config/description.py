@@ -34,6 +34,13 @@ class Description:
     plots: dict[str, Any] | None = None
     """How to read tables of plots: the `names` of the columns measured on, and the `pause`."""
 
+    missing: list[str] | None = None
+    """The task's codes for a missing value."""
+    ranges: dict[str, list[float]] = field(default_factory=dict)
+    """Of a table's number columns in training, to tell a new code from a real value."""
+    forms: dict[str, str] = field(default_factory=dict)
+    """How the training table wrote numbers and dates; see `Table.forms`."""
+
     metric: str | None = None
     answer: dict[str, str] | None = None
     """Where a template wants one column: its `header`, its `form`, and any `class`."""

@@ -52,7 +52,7 @@ LAYOUTS = {
     "table": LayoutEntry(
         _IN + "table:OwnTable",
         needs="train id target",
-        takes="test target_type time group fold weight position ignore site weather",
+        takes="test target_type time group fold weight position ignore missing site weather",
         paths="train test",
     ),
 }

@@ -11,9 +11,10 @@ from skyfold.tables import Table
 
 def spelling_key(name: str) -> str:
     """Letter case and spacing do not tell classes apart. Signs do: `A-` is not `A`."""
-    return re.sub(
-        r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", unicodedata.normalize("NFKC", name).casefold()
-    )
+    folded = unicodedata.normalize("NFKC", name).casefold().replace("\u2010", "-")
+    if not folded.isascii():
+        folded = "".join(each for each in folded if unicodedata.category(each) != "Cf")
+    return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", folded)
 
 
 def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:

@@ -5,7 +5,7 @@ See https://doi.org/10.34911/rdnt.xs53up.
 
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,15 @@ import pandas as pd
 from skyfold.errors import InputError
 from skyfold.files import stamp
 from skyfold.layouts.listed_frames import ListedFrames
-from skyfold.layouts.staging import tables_named, unique_ids
+from skyfold.layouts.staging import Dataset, Staging, tables_named, unique_ids
 from skyfold.layouts.storms import typical_step
 from skyfold.tables import Table, read_table
 
 _MOST_LATITUDE = 70
 _LEAST_STEP = 25
 """Seconds. No satellite scans faster, so smaller steps are hours or frame numbers."""
+_MOST_MINUTES_APART, _MOST_MINUTES_OLD = 6 * 60, 15 * 24 * 60
+"""Of a typical storm's frames. As seconds, this age would be a life of only six hours."""
 
 
 class Nasa(ListedFrames):
@@ -32,6 +34,17 @@ class Nasa(ListedFrames):
         "test": ("test_set_features", "test_set_labels"),
     }
     colour, timing = False, "storm_times"
+
+    def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
+        """Refuse times in minutes, which pass for rapid scans but for the storms' short lives."""
+        dataset = super().read(task, staging)
+        for split in dataset.splits.values():
+            step, life = typical_step(split.rows), split.rows.groupby("storm")["age"].max().median()
+            if step <= _MOST_MINUTES_APART and life < _MOST_MINUTES_OLD:
+                cause = f"frames are typically {step:g} apart and a storm ends at {life:g}"
+                advice = "relative_time must be in seconds since the storm's start"
+                raise InputError(f"{split.file}: {cause}, which looks like minutes; {advice}")
+        return dataset
 
     def rows(self, table: Table) -> pd.DataFrame:
         ids = unique_ids(table, "image_id")

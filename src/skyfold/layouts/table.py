@@ -13,9 +13,10 @@ from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
 from skyfold.layouts.columns import choose_columns, read_column
 from skyfold.layouts.labels import merged_spellings, respell
+from skyfold.layouts.missing import blank_codes, ranges_of, refuse_codes
 from skyfold.layouts.roles import add_roles
 from skyfold.layouts.staging import Dataset, SplitData, Staging, unique_ids
-from skyfold.tables import Table, iter_table
+from skyfold.tables import Table, iter_table, normalise
 
 MOST_CLASSES = 200
 _ROWS_AT_ONCE = 25_000
@@ -36,13 +37,28 @@ class OwnTable(Layout):
         description = Description(
             task["layout"], task["id"], target, time=task["time"], position=position
         )
-        description.columns, notes = choose_columns(train, [*roles, *task["ignore"]])
+        description.missing = stated = task["missing"]
+        taken = [*roles, *task["ignore"]]
+        free = [name for name in train.columns if normalise(name) not in map(normalise, taken)]
+        measured = [target, *(position or {}).values(), *filter(None, [task["weight"]])]
+        notes = blank_codes(train, dict.fromkeys([*measured, *free]), stated)
+        if stated != []:
+            _check_training_codes(train, free, task)
+        description.columns, left_out = choose_columns(train, taken)
+        notes += left_out
+        numeric = [name for name, how in description.columns.items() if not isinstance(how, str)]
+        description.ranges = ranges_of(train, numeric)
+        numeric += (position or {}).values()
+        description.forms = train.forms(numeric, [task["time"]] if task["time"] else [])
         if _is_classified(train, target, task["target_type"]):
             description.classes = _classes(train, target)
             notes += merged_spellings(_class_names(train, target).dropna())
 
         if task["test"]:
-            tables["test"] = staging.read(Path(task["test"]), [task["id"]])
+            tables["test"] = test = staging.read(Path(task["test"]), [task["id"]])
+            _as_in_training(test, description)
+            if test.has(target):
+                _check_test_labels(test, train, description)
         splits = {}
         for split, table in tables.items():
             rows, features = typed_rows(table, description)
@@ -59,8 +75,38 @@ class OwnTable(Layout):
     def measure(self, paths: list[Path], request: Request) -> Iterator[Part]:
         for path in paths:
             for table in iter_table(path, [request.description.id], _ROWS_AT_ONCE):
+                _as_in_training(table, request.description)
                 rows, features = typed_rows(table, request.description, request.needs_time)
                 yield rows, {"columns": features}
+
+
+def _check_training_codes(train: Table, free: list[str], task: dict[str, Any]) -> None:
+    target, labels = task["target"], None
+    numeric = [name for name in free if train.kind(name) == "number"]
+    if train.kind(target) != "number" or task["target_type"] == "class":
+        labels = _class_names(train, target)
+    else:
+        numeric.insert(0, target)
+    refuse_codes(train, numeric, task["missing"], labels=labels)
+
+
+def _as_in_training(table: Table, description: Description) -> None:
+    """Read new rows with the forms and codes of training, and refuse other codes."""
+    table.assume(description.forms)
+    names = [*description.columns, *(description.position or {}).values()]
+    blank_codes(table, filter(table.has, names), description.missing)
+    ranges = description.ranges
+    refuse_codes(table, filter(table.has, ranges), description.missing, ranges)
+
+
+def _check_test_labels(test: Table, train: Table, description: Description) -> None:
+    target, stated = description.target, description.missing
+    blank_codes(test, [target], stated)
+    if description.classes:
+        labels = _labels(test, description)
+        refuse_codes(test, [], stated, {}, labels.mask(labels.isin(description.classes)))
+    else:
+        refuse_codes(test, [target], stated, ranges_of(train, [target]))
 
 
 def _probe(rows: pd.DataFrame, features: pd.DataFrame, description: Description) -> pd.DataFrame:
@@ -128,7 +174,8 @@ def _classes(train: Table, target: str) -> list[str]:
 
 def _class_names(table: Table, target: str) -> pd.Series:
     # A column of whole numbers that has been through a float is saved as 1.0, 2.0.
-    return table.text(target, blank_ok=True).str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+    names = table.text(target, blank_ok=True).rename(target)
+    return names.str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
 
 
 def _labels(table: Table, description: Description) -> pd.Series:

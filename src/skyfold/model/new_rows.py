@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 
 from skyfold.config import feature_sets
 from skyfold.config.feature_sets import FEATURE_SETS
@@ -141,7 +142,7 @@ def as_files(inputs: Sequence[Input]) -> Iterator[list[Path]]:
         for number, each in enumerate(inputs):
             if isinstance(each, pd.DataFrame):
                 paths.append(Path(folder, f"DataFrame {number + 1}.parquet"))
-                each.to_parquet(paths[-1], compression=None)
+                _save(each, paths[-1])
             elif not isinstance(each, str | PathLike):
                 raise InputError(f"give paths or DataFrames, not a {type(each).__name__}")
             elif Path(each).exists():
@@ -154,6 +155,22 @@ def as_files(inputs: Sequence[Input]) -> Iterator[list[Path]]:
             raise InputError(
                 re.sub(rf"{re.escape(folder)}.(DataFrame \d+)\.parquet", r"\1", str(error))
             ) from None
+
+
+def _save(frame: pd.DataFrame, path: Path) -> None:
+    """Arrow takes one type to a column, so mixed ones become text, as they would in a CSV file."""
+    frame = frame.rename(columns=str)
+    named = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(named) if named else frame
+    if frame.columns.has_duplicates:
+        twin = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f"{path.stem}: two columns are called '{twin}'; rename one")
+    for name in frame.select_dtypes(["object", "category"], exclude="str"):
+        try:
+            pa.array(frame[name])
+        except (pa.ArrowException, OverflowError):
+            frame[name] = frame[name].astype(object).astype("str")
+    frame.to_parquet(path, compression=None, index=False)
 
 
 def _with_progress(parts: Iterable[Part]) -> Iterator[Part]:

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 Evidence = Callable[[tuple[str, str]], set[int]]
 """Tells which of two rival patterns the cells of the file match."""
 
-PADDING = " \t\r\n\v\f\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
+SPACES = "\u00a0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+INVISIBLE = "\u00ad\u180e\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"
+PADDING = " \t\r\n\v\f\0\x1a" + SPACES + INVISIBLE
 GLANCE = 200
 """How many cells are looked at before time is spent on a whole column."""
-_MARKERS = [
+MARKERS = [
     *("na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "\\n", "none", "missing"),
     *("-", "--", "---", "----", "—", "?", "."),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
@@ -88,7 +90,7 @@ def plain_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
         # Mark as unreadable what NFKC gets wrong: 10² would be 102, and Arabic digits would stay.
         text = rewrite(text, [(r"\p{No}|[^\P{Nd}0-9\x{ff10}-\x{ff19}]", "^"), ("[−–]", "-")])
         text = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
-    return pc.if_else(pc.is_in(text, pa.array(_MARKERS)), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(MARKERS)), None, text)
 
 
 def cast(values: pa.ChunkedArray, to: pa.DataType) -> pa.ChunkedArray:

@@ -26,6 +26,8 @@ from skyfold.tables.source import Rows, Source
 _HEADER_WITHIN_LINES = 200
 _BLOCK_BYTES = 1 << 22
 _LONGEST_CELL = 1 << 26
+LONGEST_ROW = 2 * _LONGEST_CELL
+_TOO_LONG = "the row is too long: a cell may hold 64 MB, and a row 128 MB"
 
 
 class DelimitedSource(Source):
@@ -36,7 +38,11 @@ class DelimitedSource(Source):
     ) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         self.path, self._open_stream = path, open_stream
-        self._head = list(islice(self._lines(), _HEADER_WITHIN_LINES))
+        self._head: list[str] = []
+        for line in islice(self._lines(), _HEADER_WITHIN_LINES):
+            self._head.append(line)
+            if sum(map(len, self._head)) > _LONGEST_CELL:
+                break
         header = find_header(self._head, required)
         if header is None:
             raise InputError(f"{path}: the file is empty")
@@ -107,8 +113,11 @@ class DelimitedSource(Source):
                     rows, size = {}, 0
         except UnevenRowError as error:
             raise self.error(line, str(error)) from None
-        except csv.Error:
-            raise self.error(line, 'a quote (") is not closed at the end of its cell') from None
+        except csv.Error as error:
+            cause = 'a quote (") is not closed at the end of its cell'
+            if "field limit" in str(error):
+                cause = f"{_TOO_LONG}; or {cause}"
+            raise self.error(line, cause) from None
         if rows:
             yield self._gather(rows)
 
@@ -130,7 +139,10 @@ class DelimitedSource(Source):
     def _lines(self, skip: int = 0) -> Iterator[str]:
         # Escaping bad bytes postpones their error until the line is known.
         with io.TextIOWrapper(self._open_stream(), "utf-8-sig", "surrogateescape") as file:
-            for number, line in enumerate(islice(file, skip, None), skip + 1):
+            lines = iter(partial(file.readline, LONGEST_ROW), "")
+            for number, line in enumerate(islice(lines, skip, None), skip + 1):
+                if len(line) == LONGEST_ROW:
+                    raise self.error(number, _TOO_LONG)
                 if not line.isascii() and re.search("[\udc80-\udcff]", line):
                     raise self.error(number, "this is not UTF-8 text; save the file as CSV UTF-8")
                 yield line

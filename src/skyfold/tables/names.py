@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 _COMPARED = 200
-_SEPARATORS = re.compile(r"[\s_\-\u2010-\u2014\u200b\ufeff]+")
+_SEPARATORS = re.compile(r"[\s_\-\u2010-\u2014\u00ad\u200b\u200e\u200f\u2060\ufeff]+")
 # In `lag_-1` and `-1` the hyphen is a sign, which tells them from `lag_1` and `1`.
 _SIGN = re.compile(r"(?<![^\s_])-(?=\d)")
 

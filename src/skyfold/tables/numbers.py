@@ -1,5 +1,6 @@
 """Numbers as people and spreadsheets write them."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -98,6 +99,18 @@ def parse_numbers(
     # Shifting the exponent rounds once, where a division would round twice.
     shifted = _floats(rewrite(text, [("^[^e]*$", r"\0e-2")]))
     return np.where(matches(text, ".*e.*"), shifted / 100, shifted)
+
+
+def decimal_mark(values: pa.ChunkedArray, numbers: NDArray[np.float64]) -> str | None:
+    """The decimal mark by which these cells were read as these numbers, if any cell shows it."""
+    for part in (values[:GLANCE], values) if is_text(values) else ():
+        if (marked := matches(part, r".*\d[.,]\d.*")).any():
+            row = int(marked.argmax())
+            before, mark, after = re.findall(r"(.*)([.,])(\d+)", values[row].as_py())[0]
+            digits = float(re.sub(r"\D", "", before + after))
+            groups = len(after) == 3 and 0 < digits == abs(numbers[row])
+            return str({".": ",", ",": "."}[mark] if groups else mark)
+    return None
 
 
 def ends_in_total(numbers: NDArray[np.float64]) -> bool:

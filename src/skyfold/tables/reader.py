@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from skyfold.errors import InputError
-from skyfold.tables.delimited import DelimitedSource
+from skyfold.tables.delimited import LONGEST_ROW, DelimitedSource
 from skyfold.tables.parquet import ParquetSource
 from skyfold.tables.source import Source, file_faults_named
 from skyfold.tables.table import Table
+from skyfold.tables.workbook import open_workbook
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """Read CSV, gzipped CSV or Parquet. The header is the first line with all `required` names."""
+    """Read CSV, Parquet or a workbook. The header is the first line with all `required` names."""
     [table] = iter_table(path, required, sys.maxsize)
     return table
 
@@ -38,7 +38,9 @@ def read_stacked(path: Path, name: str) -> list[Table]:
     What stands above the first is `above` them all.
     """
     with file_faults_named(path), pa.input_stream(path) as stream:
-        lines = stream.read().splitlines(keepends=True)
+        head = stream.read(LONGEST_ROW)
+        lines = head.splitlines(keepends=True) if len(head) < LONGEST_ROW else []
+        del head
         cell = re.compile(rb'(?i)(?:^|[,;\t|])[ "]*%b[ "]*(?:[,;\t|]|\s*$)' % name.encode())
         starts = [number for number, line in enumerate(lines) if cell.search(line)]
         if len(starts) < 2:
@@ -58,6 +60,6 @@ def _open(path: Path, required: Sequence[str]) -> Source:
     if magic == b"PAR1\x15" or (path.suffix.lower() == ".parquet" and magic):
         return ParquetSource(path, required)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path}: this is a workbook or a zip archive; save the table as CSV")
+        return open_workbook(path, required)
     compression = "gzip" if magic.startswith(b"\x1f\x8b") else None
     return DelimitedSource(path, required, partial(pa.input_stream, path, compression))

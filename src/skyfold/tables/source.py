@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from skyfold.errors import InputError
 from skyfold.tables.cells import is_blank, is_text
 from skyfold.tables.names import absent, no_such_column, normalise
+from skyfold.tables.units import starts_with_units
 
 _TOTALS = re.compile(r"\s*(grand )?(totals?|totaal|sum):?\s*", re.IGNORECASE)
 
@@ -57,7 +58,9 @@ class Source(ABC):
         """All rows, `size` at a time."""
         held: list[Rows] = []
         count = 0
-        for batch in self.batches():
+        for number, batch in enumerate(self.batches()):
+            if not number and starts_with_units(batch.cells):
+                batch = batch.cut(1)
             held.append(batch)
             count += len(batch.lines)
             while count > size:  # The last row is held back until it has been checked.

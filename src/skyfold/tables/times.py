@@ -75,6 +75,7 @@ _PROOFS = (
     r"(?:1[3-9]|2\d|3[01])[-/.](?:0?[1-9]|1[012])[-/.]\d\d(?:\d\d)?(?:[ T,].*)?",
     r"(?:0?[1-9]|1[012])[-/.](?:1[3-9]|2\d|3[01])[-/.]\d\d(?:\d\d)?(?:[ T,].*)?",
 )
+ORDERS = ("day first", "month first")
 _STRPTIME_START = np.datetime64("1900-01-01")
 
 
@@ -101,7 +102,7 @@ def parse_times(values: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.float
                     1e9 * unit <= numbers.min(initial=np.inf)
                     and numbers.max(initial=0) < 1.9e9 * unit
                 ):
-                    return numbers / unit
+                    return np.asarray(numbers / unit)
     text = plain_text(values)
     filled, numeric = np.asarray(text.is_valid()), matches(text, r"\d+(?:\.\d*)?(?:e\+?\d+)?")
     # Some epoch numbers pass for compact dates by chance, but not most of a column.
@@ -118,6 +119,14 @@ def parse_times(values: pa.ChunkedArray, evidence: Evidence) -> NDArray[np.float
     cause = "is not a time that can be read safely; write it like 2024-01-31 14:05:00"
     refuse(filled & np.isnan(seconds), cause)
     return seconds
+
+
+def date_order(values: pa.ChunkedArray, evidence: Evidence) -> str | None:
+    """Which of `ORDERS` the column's dates have, if they end in the year."""
+    if not is_text(values) or not matches(values, r".*\b\d\d?[-/.]\d\d?[-/.]\d\d.*").any():
+        return None
+    found = evidence(_PROOFS)
+    return ORDERS[min(found)] if len(found) == 1 else None
 
 
 def looks_like_time(text: pa.ChunkedArray) -> NDArray[np.bool_]:
