@@ -1,14 +1,31 @@
-"""Scores in words, for the terminal and the report alike."""
+"""Metrics and scores in words, for the terminal and the report alike."""
 
-from typing import Any
+from typing import Any, Literal
 
-from skyfold.learn.metric_names import HIGHER_IS_BETTER, METRIC_NAMES
+Metric = Literal["rmse", "mae", "map", "auc", "log_loss", "f1", "accuracy"]
+
+METRIC_NAMES = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "map": "macro mAP",
+    "auc": "AUC",
+    "log_loss": "log loss",
+    "f1": "F1",
+    "accuracy": "accuracy",
+}
+OF_NUMBERS = ("rmse", "mae")
+HIGHER_IS_BETTER = ("map", "auc", "f1", "accuracy")
 
 _SCHEMES = {
     "row": "rows held out at random",
     "fold": "your folds held out",
     "forward": "each period predicted from earlier days",
 }
+
+
+def usual_metric(classify: bool) -> str:
+    """The metric of a task that names none."""
+    return "map" if classify else "rmse"
 
 
 def scheme_name(scheme: str) -> str:

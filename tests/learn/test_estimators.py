@@ -39,6 +39,12 @@ def test_settings_can_be_searched(key):
 
 def test_a_setting_without_effect_is_named():
     with pytest.warns(UserWarning, match="does not use: min_leaf"):
-        Classifier("xgboost", {"trees": 1, "min_leaf": 30}).fit(*load_iris(return_X_y=True))
+        Classifier("catboost", {"trees": 1, "min_leaf": 30}).fit(*load_iris(return_X_y=True))
     with pytest.raises(ValueError, match="did you mean 'trees'"):
         Classifier().set_params(tres=1).fit(*load_iris(return_X_y=True))
+
+
+def test_xgboost_counts_min_leaf_in_rows():
+    x, y = load_iris(return_X_y=True)
+    assert Classifier("xgboost", {"min_leaf": 30}).fit(x, y).score(x, y) > 0.9
+    assert len(set(Classifier("xgboost", {"min_leaf": 100}).fit(x, y).predict(x))) == 1

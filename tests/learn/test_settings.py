@@ -66,11 +66,6 @@ def test_what_a_library_cannot_take_is_refused(kind, name, value):
         ModelSpec(kind=kind, search={name: [value]}).candidates()
 
 
-def test_only_libraries_that_count_rows_have_min_leaf():
-    having = {name for name, kind in KINDS.items() if "min_leaf" in kind.settings}
-    assert having == {"extra_trees", "lightgbm"}
-
-
 def test_a_constant_is_in_the_units_of_the_target():
     member = train(ModelSpec(kind="constant", value=75, transform="sqrt"), rows(), 0)
     assert member.predict(rows().table) == pytest.approx(75)

@@ -8,11 +8,10 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.files import is_damaged, read_json
-from skyfold.learn.metric_names import HIGHER_IS_BETTER, METRIC_NAMES, OF_NUMBERS
 from skyfold.learn.metrics import CONFIDENCE, paired_difference
 from skyfold.learn.splits import weights_of
 from skyfold.settings import some
-from skyfold.wording import estimate, scheme_name
+from skyfold.wording import HIGHER_IS_BETTER, METRIC_NAMES, OF_NUMBERS, estimate, scheme_name
 from skyfold.workflow.publishing import runs_in_order
 
 _SECTIONS = ("config", "inputs", "libraries")

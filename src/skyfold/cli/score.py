@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skyfold.learn.metric_names import Metric
+from skyfold.wording import Metric
 
 
 def _column(meaning: str, *flags: str) -> object:

@@ -9,8 +9,14 @@ from rich.table import Table
 
 from skyfold.config.schema import Config
 from skyfold.files import read_json
-from skyfold.learn.metric_names import METRIC_NAMES
-from skyfold.wording import TRAFFIC_CAUTION, choice_line, curtailment_lines, estimate, score_lines
+from skyfold.wording import (
+    METRIC_NAMES,
+    TRAFFIC_CAUTION,
+    choice_line,
+    curtailment_lines,
+    estimate,
+    score_lines,
+)
 
 _SHOWN = {
     "ensemble": ("oof.parquet", "model", "metrics.json", "variants.csv", "to_label.csv"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from skyfold.learn.metric_names import usual_metric
+from skyfold.wording import usual_metric
 
 
 @dataclass

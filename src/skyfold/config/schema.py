@@ -15,8 +15,8 @@ from pydantic import (
 
 from skyfold.config.deployment import Deployment
 from skyfold.config.layouts import LAYOUTS
-from skyfold.learn.metric_names import Metric
 from skyfold.settings import Settings, unknown
+from skyfold.wording import Metric
 
 NAME = r"\w(?:[\w .-]*\w)?"
 """What a task, a model or a variant may be called: each becomes the name of a folder."""

@@ -13,12 +13,12 @@ from skyfold.layouts.base import layout_named
 from skyfold.layouts.neighbours import have_neighbours
 from skyfold.layouts.sample import follow_sample
 from skyfold.layouts.staging import PROBE, Dataset, SplitData, Staging
-from skyfold.learn.metric_names import OF_NUMBERS
 from skyfold.learn.novelty import far_columns, fit_novelty, unusual_features
 from skyfold.learn.splits import held_out_units
 from skyfold.places import coarse_time_notes
 from skyfold.settings import some
 from skyfold.tables import normalise
+from skyfold.wording import OF_NUMBERS
 
 _MANY_UNUSUAL = 0.1
 

@@ -30,8 +30,7 @@ KINDS = {
     "extra_trees": Kind(_IN + "forest:ExtraTrees", "trees depth min_leaf column_share", 2e-8),
     "lightgbm": Kind(_IN + "lightgbm:LightGBM", _BOOSTING + " leaves min_leaf bins", 2e-9),
     "catboost": Kind(_IN + "catboost:CatBoost", _BOOSTING + " bins", 2e-8),
-    # No `min_leaf`: XGBoost bounds a leaf's sum of Hessians, and has no bound on its rows.
-    "xgboost": Kind(_IN + "xgboost:XGBoost", _BOOSTING + " bins", 6e-9),
+    "xgboost": Kind(_IN + "xgboost:XGBoost", _BOOSTING + " min_leaf bins", 6e-9),
 }
 
 _NETWORK = "steps batch learning_rate rotations stop_share"

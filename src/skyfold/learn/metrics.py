@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from skyfold.learn.arrays import Array
-from skyfold.learn.metric_names import HIGHER_IS_BETTER
+from skyfold.wording import HIGHER_IS_BETTER
 
 CONFIDENCE = 0.95
 RESAMPLES = 1000

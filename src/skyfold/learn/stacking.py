@@ -14,11 +14,11 @@ from skyfold.learn.arrays import Array, State
 from skyfold.learn.blending import apply_blend
 from skyfold.learn.calibration import adapt_to_days, calibrate, fit_calibrator
 from skyfold.learn.intervals import bounds
-from skyfold.learn.metric_names import OF_NUMBERS
 from skyfold.learn.scenes import adapt_to_scenes, scene_mix, without_misleading_contrasts
 from skyfold.learn.splits import training_side
 from skyfold.learn.youth import corrected, youth_of
 from skyfold.places import site_days
+from skyfold.wording import OF_NUMBERS
 
 
 @dataclass(frozen=True)

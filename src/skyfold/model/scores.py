@@ -9,9 +9,9 @@ from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
 from skyfold.learn.intervals import COVERAGE
-from skyfold.learn.metric_names import usual_metric
 from skyfold.learn.metrics import headline_score, score
 from skyfold.learn.splits import held_out_units, weights_of
+from skyfold.wording import usual_metric
 
 FEW_UNITS = 5
 

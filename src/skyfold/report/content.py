@@ -9,7 +9,6 @@ import pandas as pd
 from skyfold import wording
 from skyfold.learn.arrays import Array
 from skyfold.learn.confusion import confusion
-from skyfold.learn.metric_names import HIGHER_IS_BETTER
 from skyfold.learn.metrics import headline_score, paired_difference
 from skyfold.learn.splits import weights_of
 from skyfold.report.classes import class_curves
@@ -19,6 +18,7 @@ from skyfold.report.regression import MOST_DOTS, regression_charts
 from skyfold.report.run import Run
 from skyfold.report.selection import sampled
 from skyfold.tables.reader import read_table
+from skyfold.wording import HIGHER_IS_BETTER
 
 DRIFT_ROWS = 10_000
 MOST_RESAMPLED_CELLS = 500_000

@@ -7,9 +7,9 @@ from skyfold.cli.scoring.columns import class_key, named_classes
 from skyfold.cli.scoring.estimates import predictions
 from skyfold.errors import InputError
 from skyfold.layouts.labels import respell
-from skyfold.learn.metric_names import OF_NUMBERS
 from skyfold.settings import some
 from skyfold.tables import Table
+from skyfold.wording import OF_NUMBERS
 
 
 def holds_classes(

@@ -9,9 +9,8 @@ from skyfold.cli.scoring.scores import UNDEFINED, are_probabilities, scores_of
 from skyfold.cli.scoring.units import coarsest_units
 from skyfold.cyclone.scale import LOWER_BOUNDS, category
 from skyfold.learn.arrays import Array
-from skyfold.learn.metric_names import METRIC_NAMES, OF_NUMBERS
 from skyfold.learn.metrics import paired_difference
-from skyfold.wording import estimate, number
+from skyfold.wording import METRIC_NAMES, OF_NUMBERS, estimate, number
 
 _SIDES = ("submission", "baseline")
 

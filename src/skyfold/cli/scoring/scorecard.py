@@ -13,10 +13,9 @@ from skyfold.cli.scoring.track_match import match_track
 from skyfold.cli.scoring.units import coarsest_units
 from skyfold.cyclone.tracks import has_columns, is_track
 from skyfold.learn.arrays import Array
-from skyfold.learn.metric_names import METRIC_NAMES
 from skyfold.learn.metrics import CONFIDENCE, score
 from skyfold.settings import some
-from skyfold.wording import estimate, number
+from skyfold.wording import METRIC_NAMES, estimate, number
 
 _FEW_UNITS = 10
 _METRICS = {**METRIC_NAMES, "bias": "bias", "relative_rmse": "relative RMSE"}

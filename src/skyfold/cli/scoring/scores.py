@@ -5,8 +5,8 @@ from typing import Any
 from skyfold.cli.scoring.match import Match
 from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
-from skyfold.learn.metric_names import METRIC_NAMES, OF_NUMBERS, usual_metric
 from skyfold.learn.metrics import score
+from skyfold.wording import METRIC_NAMES, OF_NUMBERS, usual_metric
 
 UNDEFINED = {"value": None, "interval": None}
 _ROUNDED_SUM = 1.05

@@ -17,11 +17,16 @@ class XGBoost(Learner):
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
         """Boost on one thread."""
         spec = self.spec
+        # XGBoost bounds a leaf's sum of Hessians. A row's is 1 for a number, and starts at
+        # 2p(1 - p) for a class with the share p; the rarest class must still be able to split.
+        rarest = np.bincount(y, weight).min() / weight.sum() if self.n_classes else 0
+        hessian = 2 * rarest * (1 - rarest) if self.n_classes else 1
         parameters = {
             "objective": "multi:softprob" if self.n_classes else "reg:squarederror",
             "num_class": self.n_classes,
             "eta": spec.rate,
             "max_depth": spec.depth or 4,
+            "min_child_weight": spec.min_leaf * hessian if spec.min_leaf else 1,
             "max_bin": spec.bins,
             "subsample": spec.row_share,
             "colsample_bytree": spec.column_share,
