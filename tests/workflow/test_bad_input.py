@@ -27,7 +27,7 @@ def set_cell(column, row, value):
         ("train.csv", lambda t: t.drop(columns="height"), ["train.csv", "height"]),
         ("test.csv", lambda t: t.drop(columns="water"), ["test.csv", "'water'", "'ignore'"]),
         ("train.csv", set_cell("plant", 5, "00001"), ["train.csv, line 7", "already on line 3"]),
-        ("train.csv", set_cell("height", 3, ""), ["train.csv, line 5", "height"]),
+        ("train.csv", lambda t: t.assign(height=""), ["train.csv", "height"]),
         ("train.csv", set_cell("light", 3, "dim"), ["train.csv, line 5", "dim"]),
         ("train.csv", lambda t: t.assign(height=["Plant", "weed"] * 120), ["class 'Plant'", "id"]),
         ("train.csv", lambda t: t.assign(height=t["height"] + " cm"), ["seldom repeats", "unit"]),

@@ -18,8 +18,10 @@ from skyfold.workflow.checked_task import CheckedTask
 from skyfold.workflow.file_names import can_be_input, is_nameable
 from skyfold.workflow.results_folder import RECORDS, needs_another_check, refuse_foreign_files
 
-_TABLES = (".csv", ".tsv", ".gz", ".parquet")
-_READ_BESIDE_A_TABLE = re.compile(r"sample.*submission|simulated\.txt", re.IGNORECASE)
+_TABLES = (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_READ_BESIDE_A_TABLE = re.compile(
+    r"sample.*submission|submission.*format|simulated\.txt", re.IGNORECASE
+)
 
 
 def any_of(names: Iterable[str]) -> str:
