@@ -12,8 +12,8 @@ from skyfold.config.loading import merged, read_yaml
 from skyfold.config.recipe import Recipe
 from skyfold.config.schema import Raw, Task
 from skyfold.errors import InputError
+from skyfold.learn.forward import WARM_UP_FOLDS
 from skyfold.learn.kinds import ALL_KINDS, particular_settings
-from skyfold.learn.spec import WARM_UP_FOLDS
 from skyfold.paths import PROJECT
 from skyfold.settings import explain, unknown
 

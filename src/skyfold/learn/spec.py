@@ -167,6 +167,3 @@ Role = Literal["whole", "gate", "rest"]
 
 FIRST_STAGE = "_gate"
 """The name of a two-stage recipe's gate among its models."""
-
-WARM_UP_FOLDS = 2
-"""Under `forward`, the halves of the first days. They predict each other, and are never scored."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from skyfold.errors import InputError
 from skyfold.learn.arrays import Array
-from skyfold.learn.spec import WARM_UP_FOLDS
+from skyfold.learn.forward import WARM_UP_FOLDS
 
 DAY_SECONDS = 86_400
 MOST_GROUPS = 1000
