@@ -12,6 +12,7 @@ from skyfold.errors import InputError
 from skyfold.layouts.copies import originals
 from skyfold.layouts.intake import take_in
 from skyfold.layouts.staging import Staging
+from skyfold.learn.splits import with_folds
 from skyfold.model.submission import as_submission, in_form
 
 
@@ -104,6 +105,7 @@ def checked(folder, **keys):
         ("0 1", "0 0", "auc", [0.75, 0.4]),
         ("0 1", "0 0", "accuracy", ["1", "0"]),
         ("0 1", "0 1", None, ["1", "0"]),
+        ("2 10", "0.5 0.5", None, [0.75, 0.4]),
         ("no yes", "no no", None, ["yes", "no"]),
         ("no yes", "0.1 0.1", "f1", [0.75, 0.4]),
         ("3 7", "1 1", "mae", [1, 0]),
@@ -123,6 +125,7 @@ def test_the_submission_has_the_templates_form(
     kind = "number" if metric == "mae" else "class"
     about = checked(tmp_path, test="test.csv", target_type=kind, metric=metric).description
     predicted = np.array([[0.25, 0.75], [0.6, 0.4]])[:, int(kind == "number") :]
+    assert about.classes in ([], labels.split())
     found = in_form(as_submission(rows["id"][:2], predicted, about), about)
     assert found.to_dict("list") == {"ID": ["a", "b"], "answer": written}
 
@@ -140,9 +143,10 @@ def test_copies_share_a_fold_so_random_labels_score_at_chance(tmp_path):
 
 def test_rows_that_agree_by_chance_are_no_copies():
     random = np.random.default_rng(0)
-    assert originals(pd.DataFrame(random.integers(0, 4, (2000, 5)))) is None
+    labels = pd.Series(random.integers(0, 2, 2000))
+    assert originals(pd.DataFrame(random.integers(0, 4, (2000, 5))), labels) is None
     wide = pd.DataFrame(random.integers(0, 4, (500, 20)))
-    assert list(originals(pd.concat([wide, wide[:2]]))[-3:]) == [499, 0, 1]
+    assert list(originals(pd.concat([wide, wide[:2]]), labels[:502])[-3:]) == [499, 0, 1]
 
 
 @pytest.mark.parametrize(
@@ -158,3 +162,22 @@ def test_what_cannot_work_is_refused(tmp_path, monkeypatch, keys, message):
     plant_table().to_csv("train.csv", index=False)
     with pytest.raises(InputError, match=message):
         checked(tmp_path, id="plant", target="height", **keys)
+
+
+def test_tripled_rows_of_whole_numbers_are_copies():
+    random, thrice = np.random.default_rng(0), np.tile(np.arange(200), 3)
+    people = pd.DataFrame(random.integers(0, 55, (200, 2))).iloc[thrice]
+    found = originals(people, pd.Series(random.integers(0, 2, 200)[thrice]))
+    assert (found == found[thrice]).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_forward_keeps_time_in_order_where_groups_link_days(seed):
+    random = np.random.default_rng(seed)
+    rows = pd.DataFrame({"time": (np.arange(240) + 0.5) * 4320, "label": 1.0})
+    rows["group"] = rows.index.astype("str")
+    first = random.integers(0, 140)
+    rows.loc[[first, first + 90], "group"] = "linked"
+    found = with_folds(rows, {"forward": 8}, [], None)
+    assert found["forward_fold"].is_monotonic_increasing
+    assert found["forward_fold"].diff().max() == 1

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -15,6 +15,15 @@ def spelling_key(name: str) -> str:
     if not folded.isascii():
         folded = "".join(each for each in folded if unicodedata.category(each) != "Cf")
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", folded)
+
+
+def in_order(classes: Iterable[str]) -> list[str]:
+    """Sorted. Of two, the positive one comes last: the higher number, or `Yes` after `no`."""
+    names = sorted(classes)
+    if len(names) != 2:
+        return names
+    are_numbers = pd.to_numeric(pd.Series(names), errors="coerce").notna().all()
+    return sorted(names, key=float) if are_numbers else sorted(names, key=str.casefold)
 
 
 def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:

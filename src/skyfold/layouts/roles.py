@@ -21,7 +21,7 @@ def add_roles(
     notes, known = [], labels["label"].notna()
     if task["group"]:
         labels["group"] = groups_of(table, task["group"], labels["label"]).str.lower()
-    if (first := originals(features)) is not None:
+    if (first := originals(features, labels["label"])) is not None:
         labels["copy"] = first
         count = len(labels) - labels["copy"].nunique()
         notes.append(f"{count} rows repeat another's features, and are held out with it.")

@@ -12,7 +12,7 @@ from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
 from skyfold.layouts.columns import choose_columns, read_column
-from skyfold.layouts.labels import merged_spellings, respell
+from skyfold.layouts.labels import in_order, merged_spellings, respell
 from skyfold.layouts.missing import blank_codes, ranges_of, refuse_codes
 from skyfold.layouts.roles import add_roles
 from skyfold.layouts.staging import Dataset, SplitData, Staging, unique_ids
@@ -162,7 +162,7 @@ def _is_boolean(train: Table, target: str) -> bool:
 
 
 def _classes(train: Table, target: str) -> list[str]:
-    classes = sorted(respell(_class_names(train, target).dropna()).unique())
+    classes = in_order(respell(_class_names(train, target).dropna()).unique())
     if len(classes) > max(10, _class_names(train, target).count() / 2):
         cause = f"'{target}' is text that seldom repeats, such as '{classes[0]}'"
         raise InputError(f"{train.path}: {cause}; if it is a number, write it without a unit")

@@ -104,9 +104,14 @@ def with_folds(
 
 def _forward_folds(days: pd.Series, times: pd.Series, known: pd.Series, count: int) -> Array:
     """Runs of days in order. The first is cut in two, so that it has held-out predictions too."""
-    names = np.sort(days[known].unique())
-    place = (np.searchsorted(names, days.to_numpy(), "right") - 1).clip(0)
-    folds = place * (count - 1) // len(names) + 1
+    spans = times[known].groupby(days[known]).agg(["min", "max"]).sort_values("min")
+    # Days that share a group are one unit, and no run may end within it.
+    starts = spans["min"][~(spans["min"] <= spans["max"].cummax().shift())]
+    if len(starts) < 3:
+        cause = "groups or copied rows link so many days that under 3 periods are left"
+        raise InputError(f"'forward' cannot put the rows in order: {cause}")
+    place = (np.searchsorted(starts // DAY_SECONDS, times // DAY_SECONDS, "right") - 1).clip(0)
+    folds = place * min(count - 1, len(starts)) // len(starts) + 1
     first = times[(folds == 1) & known].sort_values(kind="stable").index
     if len(first) < WARM_UP_FOLDS:
         raise InputError("'forward' needs at least two labelled rows in its first days")

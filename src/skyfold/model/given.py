@@ -37,7 +37,7 @@ class GivenFiles:
             scheme = next(name for name in rows if name.endswith("_fold"))
             theirs = rows["id"].map(dict(zip(table.text(self.id), table.text("fold"), strict=True)))
             pairs = pd.DataFrame({"ours": rows[scheme], "theirs": theirs})[rows["scored"]]
-            if pairs.drop_duplicates()["ours"].duplicated().any():
+            if (pairs.nunique() != len(pairs.drop_duplicates())).any():
                 advice = f"use the column {scheme} of folds.parquet"
                 raise InputError(f"{path}: its folds are not the task's; {advice}")
         chosen = {f"{s} {fold}": rows[f"{s}_fold"].to_numpy() == fold for s, fold in folds}

@@ -118,7 +118,7 @@ def _score_scheme(
     models = zip(names, found["models"], strict=True)
     return {
         "units": int(units.max() + 1),
-        "folds": int(rows[f"{scheme}_fold"].max() + 1),
+        "folds": rows[f"{scheme}_fold"].nunique(),
         "ensemble": score(y, found["ensemble"], *how),
         "models": {name: score(y, predicted, *how) for name, predicted in models},
     }

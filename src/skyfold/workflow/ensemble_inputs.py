@@ -99,8 +99,9 @@ class EnsembleInputs:
     def scoring(self) -> dict[str, Any]:
         """What the scores and the report must know of the task."""
         shown = {"kind", "gate", "least_storms", "overlap"}
+        forward = " Predict each from earlier ones only." * ("forward" in self.task.recipes.schemes)
         given = [
-            f"The folds behind '{name}' must be the task's, in folds.parquet, or its score leaks."
+            f"The folds behind '{name}' must be the task's, or its score leaks.{forward}"
             for name, spec in self.recipe.models.items()
             if spec.oof
         ]

@@ -12,6 +12,7 @@ from skyfold.cli.scoring.units import describe_rows
 from skyfold.cyclone.tracks import has_columns
 from skyfold.cyclone.tracks.names import name_key
 from skyfold.errors import InputError
+from skyfold.layouts.labels import in_order
 from skyfold.layouts.staging import refuse_duplicates
 from skyfold.learn.arrays import Array
 from skyfold.settings import some
@@ -46,7 +47,7 @@ def match_table(
     y = labels.to_numpy()[in_truth[ours]]
     labels_only, notes = False, []
     if classify and len(outputs) == 1:
-        [column], known = outputs, sorted(labels.dropna().unique())
+        [column], known = outputs, in_order(labels.dropna().unique())
         frame = answers.per_class(submission, column, known, submission.has("problem"))
         if labels_only := answers.is_label(submission, column, known):
             notes.append(f"'{column}' is read as a label.")
@@ -112,7 +113,7 @@ def _scored_classes(
         present = present | set(columns.probability_columns(submission, outputs))
     classes = [name for name in outputs if name in present]
     # Of two classes, AUC and F1 are those of the one that sorts last.
-    return sorted(classes) if len(classes) == 2 else classes
+    return in_order(classes) if len(classes) == 2 else classes
 
 
 def _needs_storms(submission: Table, truth: Table, id_name: str) -> bool:
