@@ -10,6 +10,7 @@ from skyfold.errors import InputError
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, for a message."""
     return ", ".join(names[:most]) + ", ..." * (len(names) > most)
 
 
@@ -23,6 +24,8 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
 
 
 class Settings(BaseModel):
+    """A group of settings that refuses unknown keys."""
+
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,

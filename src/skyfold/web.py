@@ -22,10 +22,12 @@ class UnavailableError(InputError):
 
     @property
     def absent(self) -> bool:
+        """Whether the server has no such file."""
         return self.reply is not None and self.reply.status_code == httpx.codes.NOT_FOUND
 
     @property
     def retry_after(self) -> float:
+        """The seconds that the server asks to wait."""
         asked = "" if self.reply is None else self.reply.headers.get("Retry-After", "")
         return float(asked) if asked.isdecimal() else 0.0
 
@@ -62,6 +64,7 @@ class Client:
         self._interrupted.set()
 
     def close(self) -> None:
+        """End its connections."""
         self._http.close()
 
     def _get_once(self, address: httpx.URL | str, damage: Callable[[bytes], str | None]) -> bytes:

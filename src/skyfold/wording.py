@@ -44,6 +44,7 @@ def further_scores(metrics: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 
 
 def number(value: float | None, metric: str = "") -> str:
+    """A score, with the digits that matter."""
     if value is None:
         return "undefined"
     if metric in HIGHER_IS_BETTER:
@@ -54,6 +55,7 @@ def number(value: float | None, metric: str = "") -> str:
 
 
 def estimate(score: dict[str, Any], metric: str) -> str:
+    """A score with its interval."""
     value = number(score["value"], metric)
     if not score["interval"]:
         return value

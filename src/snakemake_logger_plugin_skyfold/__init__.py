@@ -12,6 +12,7 @@ class LogHandler(LogHandlerBase):  # type: ignore[misc]
     has_filter = has_formatter = True
 
     def emit(self, record: LogRecord) -> None:
+        """Pass a record of Snakemake's to whoever follows the run."""
         # Every start of Snakemake imports this package, and few of them need the rest.
         from skyfold.cli.progress import Follower
 

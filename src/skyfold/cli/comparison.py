@@ -18,6 +18,7 @@ _SECTIONS = ("config", "inputs", "libraries")
 
 
 def last_pairs(results: Path) -> list[list[Path]]:
+    """The last two runs of each task."""
     pairs = [
         [runs / run for run in runs_in_order(runs)[-2:]] for runs in sorted(results.glob("*/runs"))
     ]
@@ -27,6 +28,7 @@ def last_pairs(results: Path) -> list[list[Path]]:
 
 
 def find_run(name: str, results: Path) -> Path:
+    """The folder of a run, from its name or path."""
     for folder in (Path(name), results / name, *(runs / name for runs in results.glob("*/runs"))):
         if (folder / "manifest.json").is_file():
             # A task's folder may be half way through another run; its record is whole.
@@ -36,6 +38,7 @@ def find_run(name: str, results: Path) -> Path:
 
 
 def compare_runs(first: Path, second: Path) -> Iterator[str]:
+    """Lines on what differs between two runs, and on their scores."""
     for run in (first, second):
         if is_damaged(run):
             raise InputError(f"{run}: the record of this run is damaged; delete the folder")

@@ -8,6 +8,8 @@ import typer
 
 
 class Layout(StrEnum):
+    """The layouts that have public data."""
+
     IOAI = "ioai"
     NASA = "nasa"
 

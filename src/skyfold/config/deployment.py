@@ -10,6 +10,8 @@ from skyfold.settings import Settings
 
 
 class Explain(Settings):
+    """Which rows to explain, and in how much detail."""
+
     ids: list[str] = Field(default_factory=list)
     top: PositiveInt = 15
     borderline: NonNegativeInt = 10
@@ -18,6 +20,8 @@ class Explain(Settings):
 
 
 class Cameras(Tolerances):
+    """The detections, and the tracks to label with them."""
+
     detections: str
     tracks: str
     rename: dict[str, str] = Field(default_factory=dict)
@@ -38,6 +42,8 @@ class Traffic(Settings):
 
 
 class Deployment(Settings):
+    """The optional stages of a task."""
+
     explain: Explain | None = None
     curtail: Policy | None = None
     traffic: Traffic | None = None

@@ -13,17 +13,23 @@ Side = Annotated[int, Field(ge=32, le=1024)]
 
 
 class Pixels(Settings):
+    """How frames are cut and scaled for a network."""
+
     side: Side = 64
     crop: Annotated[int, Field(ge=32, le=456)] = 146
     """The side of the square that is cut from the middle of the map, in its 4 km pixels."""
 
 
 class Structure(Settings):
+    """Settings of the feature set `structure`."""
+
     trust_middle: bool = False
     """Whether the middle of each frame is a best-track position, which features may lean on."""
 
 
 class History(Settings):
+    """Settings of the feature set `history`."""
+
     hours: Annotated[list[PositiveFloat], Field(min_length=1)] = Field(default=[4, 20])
     """The half-lives of the fading means."""
     hindsight: bool = False
@@ -31,10 +37,14 @@ class History(Settings):
 
 
 class EarlierPixels(Settings):
+    """How many hours before a frame the further frames are taken."""
+
     hours: Annotated[list[PositiveFloat], Field(min_length=1)] = Field(default=[3, 6, 12])
 
 
 class ResNet(Settings):
+    """The weights and the input size of the pretrained network."""
+
     weights: str = "timm/resnet18.a1_in1k"
     """A name on the Hugging Face hub, or a folder."""
     side: Side = 224
@@ -51,6 +61,8 @@ class ResNet(Settings):
 
 
 class FeatureOptions(Settings):
+    """The settings of each feature set that has any."""
+
     structure: Structure = Structure()
     history: History = History()
     pixels: Pixels = Pixels()

@@ -19,6 +19,8 @@ from skyfold.settings import Settings
 
 
 class TwoStage(Settings):
+    """A first model that tells the commonest class from the rest."""
+
     gate: ModelSpec = ModelSpec(kind="lightgbm")
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
 
@@ -32,6 +34,8 @@ class Youth(Settings):
 
 
 class Recipe(Settings):
+    """The features, the models, and how their predictions are combined."""
+
     features: Annotated[list[str], Field(min_length=1)]
     feature_options: FeatureOptions = Field(default_factory=FeatureOptions)
     models: dict[str, ModelSpec]
@@ -64,18 +68,22 @@ class Recipe(Settings):
         return self
 
     def specs(self, blended_only: bool = False) -> list[ModelSpec]:
+        """The models to fit, with each candidate of a search."""
         gates = {spec.gate for spec in self.models.values() if spec.blend}
         models = [s for n, s in self.models.items() if s.blend or n in gates or not blended_only]
         models += [self.two_stage.gate] if self.two_stage else []
         return [each for spec in models for each in spec.candidates()]
 
     def role(self, spec: ModelSpec) -> Role:
+        """Whether a model tells all classes apart, or those of the second stage."""
         return "rest" if self.two_stage and spec.kind not in ("constant", "given") else "whole"
 
     def gates(self) -> dict[str, str]:
+        """For each model of experts, the model that routes to them."""
         return {name: spec.gate for name, spec in self.models.items() if spec.gate}
 
     def options(self, sets: Iterable[str]) -> dict[str, Raw]:
+        """The settings of these feature sets."""
         return self.feature_options.model_dump(include=set(sets))
 
     def in_full(self) -> Raw:

@@ -48,22 +48,29 @@ class Variant(Settings):
 
 
 class Position(Settings):
+    """The columns that hold longitude and latitude."""
+
     lon: str
     lat: str
 
 
 class Site(Settings):
+    """Where the radar is, in degrees."""
+
     lon: Annotated[float, Field(ge=-180, le=180)]
     lat: Annotated[float, Field(ge=-90, le=90)]
 
 
 class Weather(Settings):
+    """Where hourly weather comes from."""
+
     knmi: list[str] | str = Field(default_factory=list)
     open_meteo: list[str] | str = Field(default_factory=list)
     archive: bool = False
     archive_url: str | None = None
 
     def files(self) -> dict[str, list[str]]:
+        """The files of each source."""
         sources = {"knmi": self.knmi, "open_meteo": self.open_meteo}
         return {key: [v] if isinstance(v, str) else v for key, v in sources.items()}
 
@@ -110,6 +117,7 @@ class Task(Source, Variant, Deployment):
 
     @classmethod
     def keys_for(cls, values: dict[str, Any]) -> list[str]:
+        """The keys of any task, and those of its layout."""
         entry = LAYOUTS.get(str(values.get("layout")))
         return [*cls.model_fields, *(entry.keys if entry else values)]
 
@@ -186,5 +194,6 @@ class Config(Settings):
 
 
 def check_name(name: str) -> None:
+    """Refuse a name that cannot be a folder's."""
     if not re.fullmatch(NAME, name):
         raise ValueError(f"the name '{name}' may hold only letters, digits, spaces and . _ -")

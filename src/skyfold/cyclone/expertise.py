@@ -11,6 +11,8 @@ from skyfold.cyclone.scale import LOWER_BOUNDS, category
 
 @dataclass(frozen=True)
 class Expertise:
+    """The range of winds that one expert learns."""
+
     categories: list[str]
     storms: int
     low: float
@@ -18,6 +20,7 @@ class Expertise:
     """The expert learns from winds of at least `low` and under `high`."""
 
     def covers(self, winds: NDArray[Any]) -> NDArray[np.bool_]:
+        """Which of these winds are in the range."""
         return np.asarray((winds + 0.5 >= self.low) & (winds + 0.5 < self.high))
 
 

@@ -23,6 +23,7 @@ def middle_square(kelvin_map: NDArray[np.uint8], side: int, crop: int) -> NDArra
 
 
 def pixel_features(kelvin_map: NDArray[np.uint8], side: int, crop: int) -> dict[str, bytes]:
+    """The middle of a map, as the bytes that a network reads."""
     return {"pixels": middle_square(kelvin_map, side, crop).tobytes()}
 
 

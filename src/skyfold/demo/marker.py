@@ -6,5 +6,6 @@ MARKER = "SIMULATED.txt"
 
 
 def simulated_folder(folder: Path) -> None:
+    """Mark a folder as holding simulated data."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARKER).write_text("All data in this folder is simulated.\n")

@@ -67,6 +67,7 @@ class AiCup(Layout):
     noun = "tracks"
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
+        """Check, decode and stage the tracks of a data folder."""
         data = Path(task["data"])
         train, given = _read_split("train", require_table(data, "train"), staging, set(_OPTIONAL))
         splits = {"train": train}
@@ -84,6 +85,7 @@ class AiCup(Layout):
         return Dataset(description, splits, ["points", "time", "position"])
 
     def measure(self, paths: list[Path], request: Request) -> Iterator[Part]:
+        """The features of new tracks, a chunk at a time."""
         used = _OPTIONAL.keys() - request.description.columns.keys()
         for path in paths:
             given: set[str] = set()
@@ -94,6 +96,7 @@ class AiCup(Layout):
             _refuse_lacking(used - given, path)
 
     def report_sections(self, run: Run) -> Sections:
+        """Sample tracks of each class."""
         from skyfold.report.tracks import track_sections
 
         return track_sections(run)

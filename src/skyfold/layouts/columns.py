@@ -55,6 +55,7 @@ def choose_columns(train: Table, taken: list[str]) -> tuple[dict[str, Any], list
 
 
 def read_column(table: Table, name: str, reading: str | float) -> Any:
+    """A feature column, read as it was in training."""
     if not table.has(name):
         cause = f"has no column '{name}', which is a feature in training"
         raise InputError(f"{table.path}: {cause}; add it here, or train with it under 'ignore'")

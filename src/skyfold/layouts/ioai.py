@@ -23,6 +23,7 @@ class Ioai(ListedFrames):
     colour, timing = True, "single_frames"
 
     def rows(self, table: Table) -> pd.DataFrame:
+        """Each listed frame's storm and time, from its name."""
         rows = storms_and_times(unique_ids(table, "Filename"))
         if (untimed := rows["time"].isna()).any():
             at, example = int(untimed.argmax()), "2024al02_4kmirimg_202407021900.jpg"
@@ -31,4 +32,5 @@ class Ioai(ListedFrames):
         return rows
 
     def identify(self, files: list[Path]) -> pd.DataFrame:
+        """Each image's storm and time, if its name gives them."""
         return storms_and_times([path.name for path in files])

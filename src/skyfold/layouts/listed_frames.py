@@ -65,6 +65,7 @@ class ListedFrames(StormLayout):
         """The same of images without a table; the storm and time may be missing."""
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
+        """Check the tables and the images, and deal the frames into shards."""
         data = Path(task["data"])
         description = Description(
             task["layout"],

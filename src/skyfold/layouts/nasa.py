@@ -47,6 +47,7 @@ class Nasa(ListedFrames):
         return dataset
 
     def rows(self, table: Table) -> pd.DataFrame:
+        """Each listed frame's storm, time, age and any latitude."""
         ids = unique_ids(table, "image_id")
         storms, times = table.text("storm_id"), table.numbers("relative_time", blank_ok=False)
         rows = pd.DataFrame({"id": ids, "storm": storms.str.lower(), "time": times})

@@ -71,6 +71,7 @@ class Plots(Layout):
     noun = "tracks"
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
+        """Gather the plots of a data folder into tracks, and stage them."""
         try:
             keys = Keys(
                 **{key: task[key] for key in Keys.model_fields if task.get(key) is not None}
@@ -104,6 +105,7 @@ class Plots(Layout):
         return Dataset(description, splits, ["points", "time", "position"], notes)
 
     def measure(self, paths: list[Path], request: Request) -> Iterator[Part]:
+        """The features of the tracks in new tables of plots."""
         reading = request.description.plots
         assert reading is not None
         # The files are one table, since a track may run on into the next hour's file.
@@ -112,6 +114,7 @@ class Plots(Layout):
             yield measure_tracks(tracks, request)
 
     def report_sections(self, run: Run) -> Sections:
+        """Sample tracks of each class."""
         from skyfold.report.tracks import track_sections
 
         return track_sections(run)

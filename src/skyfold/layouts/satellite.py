@@ -27,6 +27,7 @@ class Satellite(Nasa):
     always_located = True
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
+        """Find the storms in the files, label them, and deal them into shards."""
         description = Description(
             task["layout"], "image_id", self.target, series="storm", grid=GRID
         )

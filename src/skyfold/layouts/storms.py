@@ -26,6 +26,7 @@ class StormLayout(Layout):
     refuses_rows = True
 
     def details(self, predicted: Array) -> dict[str, Array]:
+        """The Saffir-Simpson category of each estimate."""
         return {"category": category(predicted[:, 0])}
 
     def arranged(self, predictions: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -49,6 +50,7 @@ class StormLayout(Layout):
         return np.asarray((gate + (experts * chosen).sum(axis=-1, keepdims=True)) / 2)
 
     def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame | None) -> Iterator[str]:
+        """On frames that are alone, new, continued, or at an odd cadence."""
         if untimed := rows["untimed"].sum():
             yield (
                 f"{untimed} frame(s) are in no table with a storm and a time, so each was "
@@ -75,9 +77,11 @@ class StormLayout(Layout):
                 )
 
     def add_scores(self, run: Run) -> None:
+        """The scores by category, on first days and while storms weaken."""
         add_storm_scores(run)
 
     def report_sections(self, run: Run) -> Sections:
+        """Intensity curves, categories and the worst frames."""
         from skyfold.report.storm_sections import storm_sections
 
         return storm_sections(run)

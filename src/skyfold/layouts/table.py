@@ -28,6 +28,7 @@ class OwnTable(Layout):
     """Every column without a role is a feature."""
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
+        """Choose the feature columns, and stage them with the labels."""
         target, position = task["target"], task["position"]
         roles = [
             task[key] for key in ("id", "target", "time", "group", "fold", "weight") if task[key]
@@ -73,6 +74,7 @@ class OwnTable(Layout):
         return Dataset(description, splits, traits, notes)
 
     def measure(self, paths: list[Path], request: Request) -> Iterator[Part]:
+        """The feature columns of new rows, a chunk at a time."""
         for path in paths:
             for table in iter_table(path, [request.description.id], _ROWS_AT_ONCE):
                 _as_in_training(table, request.description)

@@ -31,6 +31,7 @@ def fit_blend(
 
 
 def apply_blend(blend: State, predicted: Array, classify: bool) -> Array:
+    """One prediction for each row, from those of all models."""
     if blend["method"] == "rank":
         blended = _rank_average(np.array(blend["reference"]), predicted)
     elif blend["method"] == "geometric":

@@ -13,6 +13,7 @@ _USUAL_ROWS, _ROUNDS = 200, 10
 
 
 def fit_calibrator(method: str, predicted: Array, y: Array, folds: Array) -> State:
+    """A calibrator of this method, from held-out predictions."""
     if method == "per_class":
         curves = [_fit_curve(score, y == label) for label, score in enumerate(predicted.T)]
         return {"method": method, "curves": curves}
@@ -24,6 +25,7 @@ def fit_calibrator(method: str, predicted: Array, y: Array, folds: Array) -> Sta
 
 
 def calibrate(calibrator: State, predicted: Array) -> Array:
+    """The probabilities after a calibrator."""
     if calibrator["method"] == "per_class":
         curves = zip(calibrator["curves"], predicted.T, strict=True)
         return normalised(np.column_stack([_follow_curve(*pair) for pair in curves]))

@@ -12,6 +12,8 @@ MOST_CLASSES = 16
 
 @dataclass(frozen=True)
 class Confusion:
+    """How often each class was taken for each other."""
+
     names: list[str]
     counts: list[list[int]]
     """True class by predicted class. With `merged`, a last row and column hold the rarer ones."""
@@ -22,6 +24,7 @@ class Confusion:
 
 
 def confusion(true: Array, called: Array, classes: list[str]) -> Confusion:
+    """Count true against predicted classes."""
     size = len(classes)
     counts = np.bincount(true * size + called, minlength=size**2).reshape(size, size)
     hits, rows, calls = pd.Series(counts.diagonal()), counts.sum(axis=1), counts.sum(axis=0)

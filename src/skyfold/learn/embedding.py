@@ -17,15 +17,19 @@ class Embedding(ABC):
         """`y` holds classes."""
 
     @abstractmethod
-    def transform(self, cells: Array) -> pd.DataFrame: ...
+    def transform(self, cells: Array) -> pd.DataFrame:
+        """The learned numbers of each cell."""
 
     @abstractmethod
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path) -> None:
+        """Write it into a member's folder."""
 
     @abstractmethod
-    def load(self, folder: Path) -> None: ...
+    def load(self, folder: Path) -> None:
+        """Read it from a member's folder."""
 
     def appended(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with the learned numbers as further columns."""
         [column] = array_columns(table)
         learned = self.transform(table[column].to_numpy()).set_axis(table.index)
         return pd.concat([table, learned], axis=1)

@@ -34,6 +34,7 @@ class RowContext:
     scene_sums: Callable[[Array, pd.DataFrame], Array] | None = None
 
     def take(self, chosen: Array) -> "RowContext":
+        """The context of these rows alone."""
         return replace(self, rows=self.rows[chosen].reset_index(drop=True))
 
     def youth(self, settings: State, predicted: Array) -> Array:
@@ -48,6 +49,7 @@ class RowContext:
         return np.asarray(early & (self.youth(settings, predicted) > 0))
 
     def pooled(self, predicted: Array) -> Array:
+        """The predictions after any consensus of neighbours."""
         return self.consensus(predicted, self.rows) if self.consensus else predicted
 
     def around(self, values: Array) -> Array:
@@ -93,6 +95,7 @@ def fit_calibrators(method: str, held_out: HeldOut) -> list[list[State]]:
 
 
 def calibrated(calibrators: list[State], predicted: Array) -> Array:
+    """Each model's predictions after its own calibrator."""
     return np.stack([calibrate(*pair) for pair in zip(calibrators, predicted, strict=True)])
 
 

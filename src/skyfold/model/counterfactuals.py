@@ -39,6 +39,7 @@ class MostLikely:
 
     @property
     def weights(self) -> list[float]:
+        """All classes count alike."""
         return [1.0] * len(self.classes)
 
     def __call__(self, predicted: Array, stakes: Array | float) -> tuple[Array, Array]:

@@ -69,6 +69,7 @@ class AlexNet(nn.Module):
         )
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
+        """The logarithm of each image's wind."""
         with mixed_precision(self.training):
             output: torch.Tensor = self.head(self.blocks(images))
         return self.typical + _LOG_SPREAD * output[:, 0].float()
@@ -79,6 +80,7 @@ class AlexNet(nn.Module):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """A saved network, ready to predict."""
         weights = load_file(path)
         network = cls(*weights["shape"].tolist())
         network.load_state_dict(weights)
@@ -127,24 +129,33 @@ def train_alexnet(
 
 
 class FrameLearner(Learner):
+    """A learner whose rows are frames."""
+
     def storms(self, count: int) -> Array:
         """Rows of unknown storms count as one storm, so that none is set aside for stopping."""
         return np.zeros(count) if self.fitting.groups is None else self.fitting.groups
 
     def checkpoint(self, name: str) -> Path | None:
+        """The file from which a stopped fit resumes, if any."""
         return self.fitting.checkpoints and self.fitting.checkpoints / f"{name}.pt"
 
 
 class GlobalAlexNet(FrameLearner):
+    """One network for all winds."""
+
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Train the network."""
         storms, checkpoint = self.storms(len(y)), self.checkpoint("global")
         self.network = train_alexnet(self.spec, x, y, storms, seed, checkpoint)
 
     def predict(self, x: Array) -> Array:
+        """The winds, averaged over rotations."""
         return self.network.winds(x, self.spec.rotations)[:, None]
 
     def save(self, folder: Path) -> None:
+        """Write the weights."""
         save_weights(self.network, folder / _FILE)
 
     def load(self, folder: Path) -> None:
+        """Read the weights."""
         self.network = AlexNet.load(folder / _FILE)

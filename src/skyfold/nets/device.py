@@ -16,10 +16,12 @@ from skyfold.learn.arrays import Array
 
 @cache
 def device() -> torch.device:
+    """A CUDA GPU if there is one, else the CPU."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def on_gpu() -> bool:
+    """Whether networks run on a GPU."""
     return device().type == "cuda"
 
 
@@ -74,6 +76,7 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 def in_batches(apply: Callable[[Array], torch.Tensor], rows: Array, size: int) -> Array:
+    """Apply a network to some rows at a time."""
     with repeatable(), torch.inference_mode():
         parts = [apply(rows[at : at + size]).cpu().numpy() for at in range(0, len(rows), size)]
     return np.concatenate(parts, dtype=float)

@@ -14,6 +14,7 @@ class Experts(FrameLearner):
     """Predicts a column for each category. Merged categories repeat their one expert's."""
 
     def fit(self, x: Array, y: Array, weight: Array, seed: int) -> None:
+        """Train a network for each range of winds."""
         storms = self.storms(len(y))
         parts = divide_scale(y, storms, self.spec.least_storms, self.spec.overlap)
         self.arrays = {"categories": np.array([len(part.categories) for part in parts])}
@@ -26,15 +27,18 @@ class Experts(FrameLearner):
             )
 
     def predict(self, x: Array) -> Array:
+        """A column for each category, from its expert."""
         winds = np.column_stack([each.winds(x, self.spec.rotations) for each in self.networks])
         return winds.repeat(self.arrays["categories"], axis=1)
 
     def save(self, folder: Path) -> None:
+        """Write each expert's weights."""
         super().save(folder)
         for network, path in zip(self.networks, self._files(folder), strict=True):
             save_weights(network, path)
 
     def load(self, folder: Path) -> None:
+        """Read each expert's weights."""
         super().load(folder)
         self.networks = list(map(AlexNet.load, self._files(folder)))
 

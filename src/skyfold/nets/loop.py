@@ -22,6 +22,8 @@ _WEIGHT_DECAY = 0.05
 
 @dataclass(frozen=True)
 class Course:
+    """How long and how fast a network trains, and when it stops."""
+
     steps: int
     rate: float
     seed: int

@@ -53,7 +53,10 @@ class TrackCNN(nn.Module):
 
 
 class TrackEmbedding(Embedding):
+    """A small network that turns a track's steps into numbers."""
+
     def fit(self, cells: Array, y: Array, steps: int, seed: int, checkpoints: Path | None) -> None:
+        """Train it to tell the classes apart."""
         _, labels, counts = np.unique(y, return_inverse=True, return_counts=True)
         # Rare classes are drawn more often and weigh more, each by the root of their rarity.
         boost = (len(y) / len(counts) / counts) ** 0.5
@@ -74,13 +77,16 @@ class TrackEmbedding(Embedding):
             fit_network(model, batch_loss, Course(steps, _RATE, seed, checkpoint))
 
     def transform(self, cells: Array) -> pd.DataFrame:
+        """The learned numbers of each track."""
         values = in_batches(lambda batch: self.network(*_padded(batch)), cells, 128)
         return pd.DataFrame(values, dtype=np.float32).add_prefix("track_cnn_")
 
     def save(self, folder: Path) -> None:
+        """Write the weights."""
         save_weights(self.network, folder / _FILE)
 
     def load(self, folder: Path) -> None:
+        """Read the weights."""
         self.network = TrackCNN().to(device()).eval()
         self.network.load_state_dict(load_file(folder / _FILE))
 

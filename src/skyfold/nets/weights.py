@@ -7,6 +7,7 @@ from torch import nn
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
+    """Write a network's weights as safetensors."""
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     # `save_file` would make the file private to its owner.
     path.write_bytes(save(tensors))

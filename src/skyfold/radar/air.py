@@ -15,6 +15,8 @@ SHEAR_EXPONENT = 0.143
 
 
 class Wind(NamedTuple):
+    """The wind that tracks fly in."""
+
     speed: Floats
     """Metres per second."""
     source: Floats

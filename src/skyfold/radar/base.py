@@ -11,6 +11,7 @@ SIZE_CLASSES = {"small bird": 0, "medium bird": 1, "large bird": 2, "flock": 3}
 
 
 def base_features(tracks: Tracks) -> pd.DataFrame:
+    """The radar's own summary of each track, with its hour and month."""
     airspeed, min_z, max_z = map(tracks.reported, ("airspeed", "min_z", "max_z"))
     size = tracks.summary["radar_bird_size"].astype("str").str.strip().str.lower()
     columns = {

@@ -11,6 +11,7 @@ DAYTIME_HOURS = (6, 20)
 
 
 def calendar_features(context: Context) -> pd.DataFrame:
+    """The hour and month of each row."""
     return pd.DataFrame(calendar_columns(row_values(context.rows, "time")), dtype=np.float32)
 
 

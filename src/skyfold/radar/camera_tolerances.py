@@ -8,6 +8,8 @@ from skyfold.settings import Settings
 
 
 class Tolerances(Settings):
+    """How closely a track must fit a camera's detection."""
+
     clock_s: Annotated[float, Field(ge=0, le=60)] = 2
     pointing_deg: Annotated[float, Field(gt=0, le=45)] = 1.5
     position_m: NonNegativeFloat = 10

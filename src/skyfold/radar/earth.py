@@ -14,11 +14,13 @@ def wrap(angle: Floats, full_turn: float = 360.0) -> Floats:
 
 
 def metres_per_degree_east(lat: Floats) -> Floats:
+    """The length of a degree of longitude at these latitudes."""
     metres: Floats = METRES_PER_DEGREE * np.cos(np.radians(lat))
     return metres
 
 
 def length(east: Floats, north: Floats) -> Floats:
+    """The lengths of displacements."""
     # Several times faster than np.hypot, whose guard against overflow metres do not need.
     return np.sqrt(east * east + north * north)
 

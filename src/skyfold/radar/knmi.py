@@ -34,6 +34,7 @@ CODES = {
 
 
 def read_knmi(path: Path) -> pd.DataFrame:
+    """The hourly weather of a KNMI text file."""
     table = read_table(path, required=["YYYYMMDD"])
     if table.has("STN"):
         stations = table.numbers("STN", blank_ok=False)

@@ -24,10 +24,12 @@ class Motion:
 
     @cached_property
     def distance(self) -> Floats:
+        """The length of each step over the ground."""
         return earth.length(self.east, self.north)
 
     @cached_property
     def speed(self) -> Floats:
+        """The speed over the ground in each step."""
         return ratio(self.distance, self.seconds)
 
     @cached_property
@@ -42,6 +44,7 @@ class Motion:
 
     @cached_property
     def bend_seconds(self) -> Floats:
+        """The time from each step to the next."""
         return self.steps.midpoints(self.seconds)
 
     @cached_property
@@ -52,14 +55,17 @@ class Motion:
 
     @cached_property
     def turn_rate(self) -> Floats:
+        """Radians a second at each bend."""
         return ratio(self.turn, self.bend_seconds)
 
     @cached_property
     def climb(self) -> Floats:
+        """Metres a second upwards in each step."""
         return ratio(self.change(self.tracks.alt), self.seconds)
 
     @cached_property
     def acceleration(self) -> Floats:
+        """The change of speed a second at each bend."""
         return ratio(self.steps.diff(self.speed), self.bend_seconds)
 
     @cached_property
@@ -75,6 +81,7 @@ class SmoothMotion(Motion):
     """
 
     def change(self, values: Floats) -> Floats:
+        """How much the smoothed value changes in each step."""
         return self.points.diff(self.points.smooth(values))
 
 
@@ -82,11 +89,13 @@ class SteadyMotion(Motion):
     """Smooth steps that keep the end points, and give true turn rates across missed scans."""
 
     def change(self, values: Floats) -> Floats:
+        """How much the value changes in each step, smoothed between the ends."""
         inner = self.points.has_previous & self.points.has_next
         return self.points.diff(np.where(inner, self.points.smooth(values), values))
 
     @cached_property
     def bend_seconds(self) -> Floats:
+        """The time between the moments whose velocities two steps have."""
         # Under constant acceleration a step has the velocity of the moment Δ(t²) / 2Δt.
         elapsed = self.points.centred(self.tracks.seconds)
         gaps = self.steps.diff(ratio(self.change(elapsed * elapsed), 2 * self.seconds))

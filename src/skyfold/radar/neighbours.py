@@ -41,6 +41,7 @@ class Sightings:
 
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
+        """The rows of a table that can have neighbours."""
         time, lon, lat = (row_values(rows, name) for name in ("time", "lon", "lat"))
         index = np.flatnonzero(np.isfinite(time + lon + lat) & ~coarse_times(rows))
         places = np.column_stack([cartesian(lon[index], lat[index]), time[index]])
@@ -55,9 +56,11 @@ class Sightings:
         return len(self.index)
 
     def in_widths_of(self, scale: Scale) -> Floats:
+        """The places and times, in units of a scale's widths."""
         return self.places / [scale.metres, scale.metres, scale.metres, scale.seconds]
 
     def links(self, scale: Scale) -> "csr_array":
+        """The weight of each sighting's neighbours at this scale."""
         return nearest_links(self.in_widths_of(scale), scale.most_neighbours)
 
 

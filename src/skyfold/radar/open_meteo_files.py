@@ -66,6 +66,7 @@ _ONE_PLACE = "this holds several places; download only the radar's"
 
 
 def read_open_meteo(path: Path) -> pd.DataFrame:
+    """The hourly weather of an Open-Meteo CSV or JSON file."""
     with file_faults_named(path):
         content = path.read_bytes()
     is_json = path.suffix.lower() == ".json" or _JSON_START.match(content)
@@ -87,6 +88,7 @@ def reported_error(content: bytes) -> str | None:
 
 
 def parse_json(content: bytes, source: str) -> pd.DataFrame:
+    """The hourly weather of Open-Meteo's JSON."""
     if reason := reported_error(content):
         raise InputError(f"{source}: this holds Open-Meteo's error in place of weather: {reason}")
     try:

@@ -38,6 +38,7 @@ class Segments:
 
     @cached_property
     def starts(self) -> Integers:
+        """Where each series starts."""
         return offsets_of(self.counts)[:-1]
 
     @cached_property
@@ -47,10 +48,12 @@ class Segments:
 
     @cached_property
     def has_previous(self) -> Flags:
+        """Which values are not the first of their series."""
         return self._all_but(self.starts)
 
     @cached_property
     def has_next(self) -> Flags:
+        """Which values are not the last of their series."""
         return self._all_but(self.starts + self.counts - 1)
 
     @cached_property
@@ -59,15 +62,19 @@ class Segments:
         return Segments(np.maximum(self.counts - 1, 0))
 
     def earlier(self, values: Floats) -> Floats:
+        """The first value of each pair."""
         return values[self.has_next]
 
     def later(self, values: Floats) -> Floats:
+        """The second value of each pair."""
         return values[self.has_previous]
 
     def diff(self, values: Floats) -> Floats:
+        """The change within each pair."""
         return np.diff(values)[self.has_previous[1:]]
 
     def midpoints(self, values: Floats) -> Floats:
+        """The mean of each pair."""
         return ((values[1:] + values[:-1]) / 2)[self.has_previous[1:]]
 
     def smooth(self, values: Floats) -> Floats:
@@ -83,24 +90,31 @@ class Segments:
         return np.repeat(per_series, self.counts)
 
     def first(self, values: Floats) -> Floats:
+        """The first value of each series."""
         return self._pick(values, np.zeros_like(self.counts))
 
     def last(self, values: Floats) -> Floats:
+        """The last value of each series."""
         return self._pick(values, self.counts - 1)
 
     def min(self, values: Floats) -> Floats:
+        """The least value of each series."""
         return self._reduce(np.fmin, values)
 
     def max(self, values: Floats) -> Floats:
+        """The greatest value of each series."""
         return self._reduce(np.fmax, values)
 
     def range(self, values: Floats) -> Floats:
+        """The greatest value of each series, less its least."""
         return self.max(values) - self.min(values)
 
     def sum(self, values: Floats | Flags) -> Floats:
+        """The total of each series."""
         return self._sum_and_count(values)[0]
 
     def mean(self, values: Floats | Flags, weights: Floats | None = None) -> Floats:
+        """The mean of each series, weighted if weights are given."""
         if weights is None:
             return ratio(*self._sum_and_count(values))
         if (missing := np.isnan(values)).any():
@@ -108,9 +122,11 @@ class Segments:
         return ratio(self.sum(values * weights), self.sum(weights))
 
     def centred(self, values: Floats) -> Floats:
+        """Each value, less the mean of its series."""
         return values - self.spread(self.mean(values))
 
     def std(self, values: Floats) -> Floats:
+        """The standard deviation of each series."""
         return np.sqrt(self.mean(np.square(self.centred(values))))
 
     def standardised(self, values: Floats) -> Floats:

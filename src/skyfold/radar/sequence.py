@@ -11,6 +11,7 @@ MOST_STEPS = 128
 
 
 def sequence_features(tracks: Tracks) -> pd.DataFrame:
+    """Each track's steps, as the bytes that a network reads."""
     tracks = tracks.one_plot_per_scan()
     motion = Motion(tracks)
     moves = (motion.east, motion.north, motion.change(tracks.alt), motion.seconds)

@@ -18,6 +18,7 @@ JUMP = 2.0
 
 
 def signature_features(tracks: Tracks) -> pd.DataFrame:
+    """The spectrum, jumps and distribution of each track's RCS."""
     return tracks.tabulate(_describe)
 
 

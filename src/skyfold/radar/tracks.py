@@ -61,6 +61,7 @@ class Tracks:
 
     @cached_property
     def points(self) -> Segments:
+        """Which points belong to which track."""
         return Segments(np.diff(self.offsets))
 
     @cached_property
@@ -82,6 +83,7 @@ class Tracks:
         return np.asarray(self.summary[name], dtype=np.float64)
 
     def midpoint_times(self) -> Floats:
+        """The middle of each track, in seconds since 1970 UTC."""
         return (self.reported("start") + self.reported("end")) / 2
 
     def rows(self) -> pd.DataFrame:
@@ -93,6 +95,7 @@ class Tracks:
         )
 
     def slice(self, start: int, stop: int) -> Self:
+        """The tracks from `start` up to `stop`."""
         offsets = self.offsets[start : stop + 1]
         points = {name: getattr(self, name)[offsets[0] : offsets[-1]] for name in POINT_COLUMNS}
         return type(self)(offsets - offsets[0], summary=self.summary.iloc[start:stop], **points)
@@ -135,6 +138,7 @@ class Tracks:
 
     @classmethod
     def from_arrow(cls, table: pa.Table) -> Self:
+        """The tracks that `to_arrow` stored."""
         lists = {name: table[name].combine_chunks() for name in POINT_COLUMNS}
         offsets = lists["lon"].offsets.to_numpy().astype(np.int64)
         points = {name: column.flatten().to_numpy() for name, column in lists.items()}

@@ -12,6 +12,7 @@ SHARP_TURN = np.radians(45)
 
 
 def trajectory_features(tracks: Tracks) -> pd.DataFrame:
+    """The path, turns, speed, altitude and RCS of each track."""
     return tracks.tabulate(_describe)
 
 

@@ -14,18 +14,22 @@ MOST_LINE_POINTS = 400
 
 @dataclass(frozen=True)
 class Axis:
+    """A chart's axis, with its label and its range."""
+
     label: str
     low: float
     high: float
 
     @classmethod
     def around(cls, label: str, *values: ArrayLike) -> Self:
+        """An axis that holds these values, with a margin."""
         known = np.hstack([np.ravel(part) for part in values])
         low, high = float(np.nanmin(known)), float(np.nanmax(known))
         margin = 0.03 * (high - low) or 0.1 * abs(high) or 1.0
         return cls(label, low - margin, high + margin)
 
     def pixels(self, values: ArrayLike, length: int) -> Array:
+        """Where values lie on an axis of this length."""
         return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low) * length)
 
     def ticks(self, length: int) -> list[tuple[float, str]]:
@@ -42,6 +46,8 @@ class Axis:
 
 @dataclass
 class Chart:
+    """Two axes, and what is drawn between them."""
+
     x: Axis
     y: Axis
     width: int = 280
@@ -50,6 +56,7 @@ class Chart:
     """The CSS classes and the commands of each."""
 
     def line(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
+        """Draw a line through the points."""
         x, y = np.asarray(x), np.asarray(y)
         at = spaced(len(x), MOST_LINE_POINTS)
         if len(points := self._points(x[at], y[at])) < 2:
@@ -57,14 +64,17 @@ class Chart:
         return self._add(f"line {style}", "M" + " ".join(points))
 
     def dots(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
+        """Draw a dot at each point."""
         return self._add(f"dots {style}", "".join(f"M{point}h0" for point in self._points(x, y)))
 
     def band(self, x: Array, lower: Array, upper: Array, style: str) -> Self:
+        """Shade between two lines."""
         at = spaced(len(x), MOST_LINE_POINTS)
         outline = self._points(x[at], lower[at]) + self._points(x[at], upper[at])[::-1]
         return self._add(f"band {style}", "M" + " ".join(outline) + "Z")
 
     def diagonal(self) -> Self:
+        """Draw where both axes are equal."""
         ends = [self.x.low, self.x.high]
         return self.line(ends, ends, "guide")
 

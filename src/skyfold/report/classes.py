@@ -16,6 +16,8 @@ SMALLEST_BIN = 5
 
 @dataclass(frozen=True)
 class ClassCurves:
+    """The charts of one class."""
+
     label: int
     precision_recall: Chart
     reliability: Chart

@@ -12,6 +12,8 @@ MOST_FEATURES = 12
 
 @dataclass(frozen=True)
 class Typical:
+    """What a feature usually is in one split."""
+
     value: float | str | None
     """The median, or the commonest text; None if every value is missing."""
     missing: float
@@ -19,6 +21,8 @@ class Typical:
 
 @dataclass(frozen=True)
 class Drift:
+    """How far a feature differs between the training and the test rows."""
+
     feature: str
     distance: float
     train: Typical
@@ -26,6 +30,7 @@ class Drift:
 
 
 def largest_drifts(train: pd.DataFrame, test: pd.DataFrame) -> list[Drift]:
+    """The features that differ most between the two."""
     train = train.drop(columns=array_columns(train))
     distances = {name: _distance(train[name], test[name]) for name in train}
     return [

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Stage:
+    """A stage's box in the drawing of a run."""
+
     name: str
     follows: set[str]
     """Stages that come earlier in the list, whose outputs this one reads."""
@@ -16,6 +18,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class Flow:
+    """The drawing of a run's stages."""
+
     stages: list[Stage]
     places: dict[str, tuple[int, int]]
     """The column and the row of each stage."""

@@ -32,6 +32,7 @@ def frames_to_explain(frames: pd.DataFrame) -> pd.DataFrame:
 
 
 def heat_pictures(pixels: bytes, median: Array, members: Array) -> Heat:
+    """A frame, plain and with where the networks look."""
     frame = _enlarged(np.frombuffer(pixels, np.uint8).reshape(median.shape))[..., None]
 
     def over_frame(heat: Array) -> str:

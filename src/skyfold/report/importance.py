@@ -15,6 +15,8 @@ MOST_FEATURES = 15
 
 @dataclass(frozen=True)
 class Importance:
+    """The features that the models lean on most."""
+
     shares: pd.DataFrame
     """The leading features by the models covered."""
     left_out: list[str]

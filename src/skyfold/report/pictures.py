@@ -59,6 +59,7 @@ def _close_up(kelvin: Array, centre: Centre) -> Image.Image:
 
 
 def embedded(image: Image.Image) -> str:
+    """A small JPEG of an image, as a data URI."""
     image.thumbnail((2 * SIDE, SIDE))
     buffer = BytesIO()
     image.save(buffer, "JPEG", quality=72)

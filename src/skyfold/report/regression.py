@@ -8,6 +8,7 @@ MOST_DOTS = 3000
 
 
 def regression_charts(y: Array, predicted: Array) -> list[Chart]:
+    """Predictions against labels, and their errors."""
     at = sampled(len(y), MOST_DOTS)
     y, predicted = y[at], predicted[at]
     style = "model faint" if len(y) > 300 else "model"

@@ -21,6 +21,8 @@ CASES = 3
 
 @dataclass(frozen=True)
 class Intensity:
+    """One storm's winds through time."""
+
     storm: str
     frames: int
     rmse: float
@@ -41,6 +43,7 @@ def intensity_curves(frames: pd.DataFrame) -> list[Intensity]:
 
 
 def category_confusion(frames: pd.DataFrame) -> Confusion:
+    """True against estimated Saffir-Simpson categories."""
     names = list(LOWER_BOUNDS)
     true, called = (pd.Index(names).get_indexer(category(frames[k])) for k in ("y", "wind"))
     return confusion(true, called, names)

@@ -37,6 +37,7 @@ def refuse(faulty: NDArray[np.bool_], cause: str) -> None:
 
 
 def is_text(values: pa.ChunkedArray) -> bool:
+    """Whether a column holds text."""
     return values.type in (pa.string(), pa.large_string())
 
 
@@ -46,6 +47,7 @@ def text_bytes(text: pa.StringArray) -> NDArray[np.uint8]:
 
 
 def is_ascii(text: pa.ChunkedArray) -> bool:
+    """Whether all of a column's text is ASCII."""
     return all(text_bytes(chunk).max(initial=0) < 128 for chunk in text.chunks)
 
 

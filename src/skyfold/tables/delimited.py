@@ -31,6 +31,8 @@ _TOO_LONG = "the row is too long: a cell may hold 64 MB, and a row 128 MB"
 
 
 class DelimitedSource(Source):
+    """A text file whose cells are parted by a separator."""
+
     delimiter: str
 
     def __init__(
@@ -50,6 +52,7 @@ class DelimitedSource(Source):
         super().__init__(path, [name for name in header.names if name], required)
 
     def above(self, required: Sequence[str]) -> Source | None:
+        """The lines above the header, as a table of their own."""
         lines = self._head[: self._header.start]
         header = find_header(lines, required)
         if header is None or header.lacking:
@@ -58,6 +61,7 @@ class DelimitedSource(Source):
         return DelimitedSource(self.path, required, partial(pa.BufferReader, content))
 
     def batches(self) -> Iterator[Rows]:
+        """The rows, some at a time."""
         if (done := (yield from self._regular_batches())) is not None:
             yield from self._irregular_batches(done)
 

@@ -25,6 +25,8 @@ class UnevenRowError(csv.Error):
 
 @dataclass
 class Header:
+    """A text table's column names, and how its rows are written."""
+
     names: list[str]
     delimiter: str
     start: int

@@ -121,6 +121,7 @@ def ends_in_total(numbers: NDArray[np.float64]) -> bool:
 
 
 def looks_like_number(text: pa.ChunkedArray) -> NDArray[np.bool_]:
+    """Which cells are a number in some usual form."""
     return matches(rewrite(text, _REWRITES), f"{_POINT}|{_COMMA}")
 
 

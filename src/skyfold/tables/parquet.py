@@ -12,6 +12,8 @@ from skyfold.tables.source import Rows, Source
 
 
 class ParquetSource(Source):
+    """A Parquet file."""
+
     unit = "row"
 
     def __init__(self, path: Path, required: Sequence[str]) -> None:
@@ -27,6 +29,7 @@ class ParquetSource(Source):
         super().__init__(path, [name.strip(PADDING) for name in names], required)
 
     def batches(self) -> Iterator[Rows]:
+        """The rows, some at a time."""
         start = 0
         with pq.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
             for batch in file.iter_batches(2048, columns=self._stored, use_threads=False):

@@ -24,10 +24,13 @@ _TOTALS = re.compile(r"\s*(grand )?(totals?|totaal|sum):?\s*", re.IGNORECASE)
 
 
 class Rows(NamedTuple):
+    """Some rows of a table, with their lines in the file."""
+
     cells: pa.Table
     lines: NDArray[np.int64]
 
     def cut(self, start: int, stop: int | None = None) -> "Rows":
+        """The rows from `start` up to `stop`."""
         return Rows(self.cells[start:stop], self.lines[start:stop])
 
 
@@ -78,6 +81,7 @@ class Source(ABC):
         return None
 
     def error(self, line: int, cause: str) -> InputError:
+        """An error that names the file and the line."""
         return InputError(f"{self.path}, {self.unit} {line + self.lines_left_out}: {cause}")
 
     def evidence(self, column: str, patterns: tuple[str, str]) -> set[int]:

@@ -54,6 +54,7 @@ class Table:
         return len(self.lines)
 
     def has(self, name: str) -> bool:
+        """Whether there is such a column, in any spelling."""
         return normalise(name) in self._source.positions
 
     def text(self, name: str, *, blank_ok: bool = False) -> pd.Series:

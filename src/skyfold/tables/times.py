@@ -130,6 +130,7 @@ def date_order(values: pa.ChunkedArray, evidence: Evidence) -> str | None:
 
 
 def looks_like_time(text: pa.ChunkedArray) -> NDArray[np.bool_]:
+    """Which cells are a date or time in some usual form."""
     return np.asarray(_parts(text).is_valid())
 
 

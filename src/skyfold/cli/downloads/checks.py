@@ -14,6 +14,7 @@ def blob_hash(content: bytes) -> str:
 
 
 def damage(name: str, content: bytes, listed_hash: str | None) -> str | None:
+    """What is wrong with a downloaded file, if anything."""
     if listed_hash and blob_hash(content) != listed_hash:
         return "the content does not have the hash that the server lists"
     if name.lower().endswith(IMAGE_ENDINGS):

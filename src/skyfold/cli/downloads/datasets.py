@@ -9,6 +9,8 @@ _IOAI_FOLDER = "Finals/Practical%202/Data"
 
 @dataclass(frozen=True)
 class Split:
+    """The tables of one part of a public data set."""
+
     name: str
     listing: str
     image: str
@@ -19,6 +21,8 @@ class Split:
 
 @dataclass(frozen=True)
 class PublicData:
+    """Where a public data set is served, and what it holds."""
+
     address: str
     splits: tuple[Split, ...]
     optional: str

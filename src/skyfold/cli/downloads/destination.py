@@ -14,6 +14,8 @@ _PLAIN_PART = re.compile(r"[^.\\:\x00-\x1f][^\\:\x00-\x1f]*")
 
 
 class Destination:
+    """The folder that a download fills."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.set_aside: dict[str, Path] = {}
@@ -37,6 +39,7 @@ class Destination:
         return path
 
     def has_whole(self, name: str, listed_hash: str | None) -> bool:
+        """Whether this file is already there, and undamaged."""
         path = self.path(name)
         if not path.exists():
             return False
@@ -45,6 +48,7 @@ class Destination:
         return not damage(name, path.read_bytes(), None)
 
     def store(self, name: str, content: bytes) -> None:
+        """Write a file whole or not at all."""
         path, content_hash = self.path(name), blob_hash(content)
         # Noted first, so that no kill leaves a file of ours that passes for the user's.
         with self._ledger.open("a", encoding="utf-8") as ledger:

@@ -29,6 +29,7 @@ _LAYOUTS: dict[str, ListedFrames] = {"ioai": Ioai(), "nasa": Nasa()}
 
 
 def download(layout: str, folder: Path, storms: int | None, mirror: str | None) -> None:
+    """Fetch a public data set, or the files that a folder still lacks."""
     data = DATASETS[layout]
     server = Server(data.address if mirror is None else mirror)
     with closing(server.client), _locked(folder):

@@ -15,6 +15,8 @@ TIMEOUT = 30.0
 
 
 class Server:
+    """A server of a public data set."""
+
     def __init__(self, address: str) -> None:
         try:
             self._root = httpx.URL(address)
@@ -26,6 +28,7 @@ class Server:
         self.hashes: dict[str, str] = {}
 
     def address(self, name: str) -> httpx.URL:
+        """The URL of a file."""
         return self._root.copy_with(path=quote(f"{self._root.path.rstrip('/')}/{name}"))
 
     def read_hashes(self, git_tree: httpx.URL | str) -> None:
@@ -39,6 +42,7 @@ class Server:
             print(f"No list of hashes ({cause}), so only lengths and images are checked.")
 
     def get(self, name: str) -> bytes:
+        """A file's checked content."""
         check = partial(damage, name, listed_hash=self.hashes.get(name))
         try:
             return self.client.get(self.address(name), check)

@@ -18,10 +18,12 @@ _NUMBER_REUSED_SECONDS = 10 * 86_400
 
 
 def is_atcf(head: str) -> bool:
+    """Whether a file that starts like this is a b-deck."""
     return bool(_START.search(head))
 
 
 def read_atcf(path: Path) -> pd.DataFrame:
+    """The fixes of a b-deck."""
     text = read_text(path)
     found: list[Fix] = []
     for line, fields in records(text):

@@ -17,10 +17,12 @@ _Entry = list[tuple[int, list[str]]]
 
 
 def is_hurdat(head: str) -> bool:
+    """Whether a file that starts like this is HURDAT2."""
     return bool(_STORM_ABOVE_FIX.search(head))
 
 
 def read_hurdat(path: Path) -> pd.DataFrame:
+    """The fixes of a HURDAT2 file."""
     entries: list[_Entry] = []
     for line, fields in records(read_text(path)):
         if _STORM.fullmatch(fields[0]):

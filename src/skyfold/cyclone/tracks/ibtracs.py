@@ -20,6 +20,7 @@ _WMO_RATIOS = dict.fromkeys(_ONE_MINUTE, 1.0) | dict.fromkeys(_TEN_MINUTE, TEN_M
 
 
 def read_ibtracs(path: Path) -> pd.DataFrame:
+    """The fixes of an IBTrACS CSV, with one-minute winds."""
     chunks = iter_table(path, [*NAMES, "LAT", "LON"], _ROWS_AT_ONCE)
     fixes = pd.concat(map(_fixes, chunks), ignore_index=True)
     # Agencies disagree by tens of knots, so a storm takes all its winds from the first with any.

@@ -20,6 +20,7 @@ _MOST_KM_PER_HOUR = 400
 
 
 def read_plain(path: Path) -> pd.DataFrame:
+    """The fixes of a table of storms, times and positions."""
     table = read_table(path, NAMES)
     lat, lon = (next(filter(table.has, names), names[0]) for names in (LATITUDES, LONGITUDES))
     fixes = located(table, table.text("storm"), "time", lat, lon)
