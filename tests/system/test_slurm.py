@@ -117,8 +117,9 @@ def test_the_submission_equals_a_local_one(finished, tmp_path):
 def test_heavy_rules_fan_out_and_cheap_ones_stay_local(finished):
     submitted = {each.job for each in finished.submitted()}
     assert submitted == {job for job in finished.logs() if rules([job]) <= HEAVY}
-    cheap = {"check_data", "join_features", "assign_folds", "blend_models", "write_submission"}
+    cheap = {"join_features", "assign_folds", "blend_models", "write_submission"}
     assert rules(finished.logs()) >= HEAVY | cheap
+    assert (finished.results / "logs" / "check_data.log").exists()
     counts = Counter(job.partition("/")[0] for job in submitted)
     assert counts["decode_frames"] == counts["measure_frames"] > 1
     assert submitted >= set(FITS)
