@@ -29,3 +29,12 @@ def cloud_area_features(coldness: NDArray[np.uint16]) -> dict[str, float]:
     at_least = discs[:, ::-1].cumsum(axis=1)[:, ::-1]
     shares = at_least[:, _FIRST_ABOVE] / at_least[:, :1]
     return dict(zip(_NAMES, shares.ravel().tolist(), strict=True))
+
+
+PHRASES = {
+    "area_{colour}_r{radius}": (
+        "Cloud at least as cold as {colour} on the colour bar, within {radius} pixels",
+        "share",
+    ),
+}
+"""Each column in plain words, and its unit."""

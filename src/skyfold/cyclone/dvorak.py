@@ -71,3 +71,12 @@ def _best_eye(window: NDArray[np.float32]) -> tuple[float, float]:
         if batch.size > 2 * _BATCH:
             batch = batch[bounds[batch].argpartition(-2 * _BATCH)[-2 * _BATCH :]]
     return float(eyes[best]), float(rings[best])
+
+
+PHRASES = {
+    "eye_score": ("Coldness of the eyewall less that of the eye", "share of the colour bar"),
+    "eyewall_q10": ("Coldness of the eyewall's warm side", "share of the colour bar"),
+    "eye_c": ("Coldness of the eye", "share of the colour bar"),
+    "cdo_mean": ("Mean coldness of the central overcast", "share of the colour bar"),
+}
+"""Each column in plain words, and its unit."""

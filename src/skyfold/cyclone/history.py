@@ -85,3 +85,11 @@ def _fading_sums(
     while (rows := rows[continues[rows + 1]] + 1).size:
         sums[rows] += kept[rows] * sums[rows - 1]
     return sums
+
+
+PHRASES = {
+    "{of}_past{hours}h": ("{of}: mean of recent frames (half-life {hours} h)", "{unit}"),
+    "{of}_next{hours}h": ("{of}: mean of later frames (half-life {hours} h)", "{unit}"),
+    "history_weight": ("How much history the frame has", "0 to 1"),
+}
+"""Each column in plain words, and its unit."""

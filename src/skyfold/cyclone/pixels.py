@@ -44,3 +44,22 @@ def earlier_pixel_features(context: Context, hours: list[float]) -> pd.DataFrame
     frames = {f"pixels_{ago:g}h_ago": pixels[at] for ago, at in zip(hours, sources, strict=True)}
     reach = (times - times[sources]).max(axis=0).astype(np.float32)
     return pd.DataFrame({**frames, "earlier_hours": reach})
+
+
+PHRASES = {
+    "pixels": ("The middle of the frame", "image"),
+}
+"""Each column in plain words, and its unit."""
+
+
+EARLIER_PHRASES = {
+    "pixels_{hours}h_ago": ("The middle of the frame {hours} h earlier", "image"),
+    "earlier_hours": ("How far back the earlier frames reach", "h"),
+}
+"""The same for the earlier frames."""
+
+
+RESNET_PHRASES = {
+    "resnet_{number}": ("Pattern {number} that a pretrained ResNet-18 sees in the frame", "score"),
+}
+"""Here, since importing the network's own module loads PyTorch."""

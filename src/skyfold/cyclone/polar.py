@@ -149,3 +149,31 @@ def shear(polar: Field, prefix: str = "") -> dict[str, float]:
         cold = (polar[:100] > chill_of(celsius)).any(axis=1)
         features[f"{prefix}gap{-celsius}_km"] = float(KM[cold.argmax() if cold.any() else 100])
     return features
+
+
+_PROFILES = {
+    "chill": ("Mean coldness of cloud", "K below 300 K"),
+    "spread": ("Variation of temperature around the ring", "K"),
+    "warm_side": ("Coldness of the ring's warmest tenth", "K below 300 K"),
+    "cold_side": ("Coldness of the ring's coldest tenth", "K below 300 K"),
+    "wave1": ("Lopsidedness of the cloud (wavenumber 1)", "K"),
+    "wave2": ("Elongation of the cloud (wavenumber 2)", "K"),
+    "cover{degrees}": ("Cloud colder than −{degrees} °C", "share"),
+    "deviation_variance": ("Departure of the cloud from circles", "rad²"),
+    "pitch": ("Inward turn of the cloud bands", "−1 to 1"),
+    "warming": ("How steadily cloud warms outwards", "−1 to 1"),
+    "ring_texture": ("Roughness of high cloud along the ring", "log scale"),
+    "roughness_{level}": ("Temperature gradient in {level} cloud", "log scale"),
+}
+"""Each profile in plain words, and its unit."""
+
+
+PHRASES = {
+    **{
+        name + "_{inner}_{outer}km": (words + ", {inner} to {outer} km out", unit)
+        for name, (words, unit) in _PROFILES.items()
+    },
+    "band{degrees}_turns": ("Longest spiral band colder than −{degrees} °C", "turns"),
+    "gap{degrees}_km": ("Distance to the nearest cloud colder than −{degrees} °C", "km"),
+}
+"""Each column in plain words, and its unit."""

@@ -107,3 +107,31 @@ def _core(fix: Fix, sharp: Field, levels: Profiles) -> dict[str, float]:
         width = np.count_nonzero(levels["warm_side"] > chill_of(celsius))
         features[f"closed{-celsius}_width_km"] = KM_PER_PIXEL * float(width)
     return features
+
+
+PHRASES = {
+    "eye_score": ("Evidence for an eye", "score"),
+    "swirl": ("How well the cloud circles the centre", "score"),
+    "eye_seen": ("Whether an eye is seen", "0 or 1"),
+    "eye_radius_km": ("Radius of the eye", "km"),
+    "eye_kelvin": ("Warmest temperature at the centre", "K"),
+    "eye_contrast": ("How much warmer the centre is than the coldest closed ring", "K"),
+    "eye_contrast_root": ("Square root of the eye's contrast with the coldest closed ring", "√K"),
+    "eye_power": ("The eye's contrast, weighted by how cold its ring is", "score"),
+    "closed_ring_chill": ("Coldness of the coldest closed ring", "K below 300 K"),
+    "closed_ring_km": ("Radius of the coldest closed ring", "km"),
+    "closed{degrees}_width_km": (
+        "Width of the nearly closed rings colder than −{degrees} °C",
+        "km",
+    ),
+    "wall_chill": ("Coldness of the ring that is coldest on average", "K below 300 K"),
+    "wall_km": ("Radius of the ring that is coldest on average", "km"),
+    "wall_contrast": ("How much warmer the centre is than the coldest ring", "K"),
+    "wall_steepness": ("Steepest cooling outwards in the core", "K per 4 km"),
+    "centre_doubt_km": ("Doubt about where the centre is", "km"),
+    "middle_offset_km": ("Distance of the centre from the middle of the map", "km"),
+    **polar.PHRASES,
+    "coarse_{of}": ("{of}, smoothed over 10 km", "{unit}"),
+    "middle_{of}": ("{of}, taking the middle of the map as the centre", "{unit}"),
+}
+"""Each column in plain words, and its unit."""

@@ -15,6 +15,7 @@ from skyfold.model.attributions import shown
 from skyfold.model.fitted import FittedModel
 
 CHANGE_COLUMNS = ["id", "decision", "margin", "new_decision", "feature", "value", "new_value"]
+NONE_FOUND = "(none found)"
 MOST_REFERENCE_ROWS = 3000
 _REACH_SECONDS = 25 * 3600
 """A prediction depends on the rows of its day and on their neighbours, and on none further away."""
@@ -98,7 +99,7 @@ class Judge:
         )
         about = {"id": row.index[0], "decision": decision, "margin": round(margin, 6)}
         if changed is None:
-            yield {**about, "feature": "(none found)"}
+            yield {**about, "feature": NONE_FOUND}
             return
         about["new_decision"] = outcome(changed)
         for name in row:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from skyfold.config.deployment import Explain
+from skyfold.config.phrases import Glossary
 from skyfold.learn.arrays import Array
-from skyfold.model.attributions import COLUMNS, attribution_table
-from skyfold.model.counterfactuals import CHANGE_COLUMNS, Decisions, Judge
+from skyfold.model.attributions import BASE, COLUMNS, OTHERS, UNCOVERED, attribution_table
+from skyfold.model.counterfactuals import CHANGE_COLUMNS, NONE_FOUND, Decisions, Judge
 from skyfold.model.fitted import FittedModel
 
 
@@ -46,7 +47,17 @@ def explain(
                 model, table[chosen], predicted[chosen], wanted[chosen], asked.top
             )
             attributions += found.assign(split=split).to_dict("records")
+    glossary = Glossary([*model.info.sets, *model.info.context], model.description.columns)
     return (
-        pd.DataFrame(attributions, columns=["split", *COLUMNS]),
-        pd.DataFrame(changes, columns=["split", *CHANGE_COLUMNS]),
+        _with_phrases(pd.DataFrame(attributions, columns=["split", *COLUMNS]), glossary),
+        _with_phrases(pd.DataFrame(changes, columns=["split", *CHANGE_COLUMNS]), glossary),
+    )
+
+
+def _with_phrases(lines: pd.DataFrame, glossary: Glossary) -> pd.DataFrame:
+    features = set(lines["feature"]) - {BASE, OTHERS, UNCOVERED, NONE_FOUND}
+    phrases = {name: glossary(name) for name in features}
+    return lines.assign(
+        phrase=lines["feature"].map({name: each.words for name, each in phrases.items()}),
+        unit=lines["feature"].map({name: each.unit for name, each in phrases.items()}),
     )

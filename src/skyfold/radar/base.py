@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from skyfold.radar.calendar import PHRASES as CALENDAR_PHRASES
 from skyfold.radar.calendar import calendar_columns
 from skyfold.radar.segments import ratio
 from skyfold.radar.tracks import Tracks
@@ -25,3 +26,16 @@ def base_features(tracks: Tracks) -> pd.DataFrame:
         "airspeed_over_height": ratio(airspeed, max_z + 1),
     }
     return pd.DataFrame(columns, dtype=np.float32)
+
+
+PHRASES = {
+    "airspeed": ("Airspeed that the radar reports", "m/s"),
+    "min_z": ("Lowest altitude", "m"),
+    "max_z": ("Highest altitude", "m"),
+    "duration": ("Duration of the track", "s"),
+    "size_class": ("The radar's size class: small, medium, large or flock", "0 to 3"),
+    **CALENDAR_PHRASES,
+    "z_range": ("Highest less lowest altitude", "m"),
+    "airspeed_over_height": ("Airspeed over highest altitude", "1/s"),
+}
+"""Each column in plain words, and its unit."""

@@ -29,3 +29,15 @@ def calendar_columns(time: Floats) -> dict[str, Floats]:
         "month_sin": np.sin(2 * np.pi * month / 12),
         "month_cos": np.cos(2 * np.pi * month / 12),
     }
+
+
+PHRASES = {
+    "hour": ("Hour of the day", "h UTC"),
+    "month": ("Month of the year", "1 to 12"),
+    "daytime": ("Whether the hour is from 6 to 20 UTC", "0 or 1"),
+    "hour_sin": ("Hour of the day, as a sine", "−1 to 1"),
+    "hour_cos": ("Hour of the day, as a cosine", "−1 to 1"),
+    "month_sin": ("Month of the year, as a sine", "−1 to 1"),
+    "month_cos": ("Month of the year, as a cosine", "−1 to 1"),
+}
+"""Each column in plain words, and its unit."""

@@ -103,3 +103,19 @@ def _scene_total(sightings: Sightings) -> Total:
         return np.asarray((links @ by_cell + by_cell)[cell])
 
     return total
+
+
+PHRASES = {
+    "flock_weight": ("Company within about 400 m and 40 s", "log(1 + tracks)"),
+    "flock_close_weight": ("Company within about 200 m and 20 s", "log(1 + tracks)"),
+    "flock_same_{of}": ("{of}: companions that have the same", "share"),
+    "flock_own_contrast_{of}": (
+        "{of}: this track less the tracks of its hour and area",
+        "{difference}",
+    ),
+    "flock_mean_contrast_{of}": (
+        "{of}: its flock less the tracks of its hour and area",
+        "{difference}",
+    ),
+}
+"""Each column in plain words, and its unit."""

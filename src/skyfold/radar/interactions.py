@@ -23,3 +23,14 @@ def interaction_features(context: Context) -> pd.DataFrame:
         "crosswind": crosswind,
     }
     return pd.DataFrame(columns, dtype=np.float32)
+
+
+PHRASES = {
+    "airspeed_minus_wind": ("Airspeed less wind speed", "m/s"),
+    "airspeed_over_wind": ("Airspeed over wind speed", "ratio"),
+    "rcs_over_airspeed": ("Radar cross-section over airspeed", "dB per m/s"),
+    "wind_at_height": ("Wind speed at the track's altitude", "m/s"),
+    "tailwind": ("Wind from behind", "m/s"),
+    "crosswind": ("Wind from the side", "m/s"),
+}
+"""Each column in plain words, and its unit."""

@@ -19,3 +19,13 @@ def sequence_features(tracks: Tracks) -> pd.DataFrame:
     ends = np.cumsum((np.diff(tracks.offsets) - 1).clip(0))
     steps = np.split(channels.astype(np.float32), ends)[:-1]
     return pd.DataFrame({"track_steps": [each[:MOST_STEPS].tobytes() for each in steps]})
+
+
+PHRASES = {
+    "track_steps": ("The track's steps", "sequence"),
+    "track_cnn_{number}": (
+        "Pattern {number} that a network learned from the tracks' steps",
+        "score",
+    ),
+}
+"""Each column in plain words, and its unit."""

@@ -61,3 +61,25 @@ def _power_shares(points: Segments, seconds: Floats, values: Floats) -> Floats:
         real, imaginary = real * cos - imaginary * sin, real * sin + imaginary * cos
         column[:] = points.sum(real) ** 2 + points.sum(imaginary) ** 2
     return ratio(power, np.broadcast_to(power.sum(axis=1, keepdims=True), power.shape))
+
+
+PHRASES = {
+    "rcs_power_{band}": ("Fluctuation of radar cross-section at {band} frequencies", "share"),
+    "rcs_peak_frequency": ("Strongest frequency in radar cross-section", "Hz"),
+    "rcs_peak_share": ("Fluctuation of radar cross-section at its strongest frequency", "share"),
+    "rcs_spectral_centroid": ("Mean frequency in radar cross-section", "Hz"),
+    "rcs_spectral_entropy": ("How evenly radar cross-section fluctuates over frequencies", "nats"),
+    "rcs_jumps": ("Jumps in radar cross-section of over two standard deviations", "count"),
+    "rcs_mean_crossings": ("Times that radar cross-section crosses its mean", "count"),
+    **{
+        f"rcs_bin_{number}": (
+            f"Points with a radar cross-section from {low:g} to {high:g} dB".replace("inf", "∞"),
+            "share",
+        )
+        for number, (low, high) in enumerate(pairwise(HISTOGRAM_EDGES))
+    },
+    "rcs_skewness": ("Skew of radar cross-section towards large values", "score"),
+    "rcs_kurtosis": ("Weight of extremes in radar cross-section (excess kurtosis)", "score"),
+    "rcs_trend": ("Trend in radar cross-section", "dB/s"),
+}
+"""Each column in plain words, and its unit."""

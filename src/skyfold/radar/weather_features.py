@@ -8,7 +8,7 @@ import pandas as pd
 from skyfold.context import Context
 from skyfold.errors import InputError
 from skyfold.radar.rows import row_values
-from skyfold.radar.weather_columns import KNMI_PREFIX
+from skyfold.radar.weather_columns import KNMI_PREFIX, OPEN_METEO
 
 HOUR = 3600
 
@@ -40,3 +40,30 @@ def weather_of_rows(context: Context) -> pd.DataFrame:
         found.append(hours.set_index("time").reindex(np.rint(last)).reset_index(drop=True))
     nothing = context.weather.drop(columns="time").head(0).reindex(range(len(time)))
     return reduce(pd.DataFrame.fillna, found, nothing)
+
+
+_WORDS = {
+    "temperature": "Air temperature",
+    "humidity": "Relative humidity",
+    "dew_point": "Dew point",
+    "precipitation": "Precipitation in the hour",
+    "cloud_cover": "Cloud cover",
+    "pressure": "Air pressure",
+    "weather_code": "Kind of weather",
+    "wind_speed": "Wind speed",
+    "wind_direction": "Bearing that the wind blows from",
+    "wind_gusts": "Speed of gusts",
+    "radiation": "Solar radiation",
+    "sunshine": "Sunshine in the hour",
+    "vapour_pressure_deficit": "Dryness of the air (vapour pressure deficit)",
+    "is_day": "Whether the sun is up",
+}
+_PHRASES = {name: (_WORDS[name], unit) for name, unit in OPEN_METEO.items()} | {
+    "wind_direction_sin": ("How far the wind is from the east", "−1 to 1"),
+    "wind_direction_cos": ("How far the wind is from the north", "−1 to 1"),
+}
+PHRASES = {
+    **{f"weather_{name}": phrase for name, phrase in _PHRASES.items()},
+    f"weather_{KNMI_PREFIX}{{of}}": ("{of}, at the KNMI station", "{unit}"),
+}
+"""Each column in plain words, and its unit."""

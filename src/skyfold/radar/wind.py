@@ -25,3 +25,12 @@ def wind_features(context: Context) -> pd.DataFrame:
         "air_wind_support": ratio(tailwind, airspeed),
     }
     return pd.DataFrame(columns, dtype=np.float32)
+
+
+PHRASES = {
+    "air_corrected_speed": ("Speed through the air", "m/s"),
+    "air_progress": ("Net progress through the air", "m/s"),
+    "air_drift_angle": ("Angle by which the wind turns the track", "degrees"),
+    "air_wind_support": ("Tailwind over speed through the air", "ratio"),
+}
+"""Each column in plain words, and its unit."""
