@@ -15,6 +15,7 @@ def predict(
         list[Path], typer.Argument(help="Images, satellite files, folders or tables.")
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
+    report: Annotated[Path | None, typer.Option(help="A .html page to draw them on.")] = None,
     track: Annotated[Path | None, typer.Option(help="A track that says where storms are.")] = None,
     extrapolate: Annotated[bool, typer.Option(help="Accept values far from training's.")] = False,
     knmi: Annotated[list[Path] | None, typer.Option(help="KNMI weather for the new rows.")] = None,
@@ -35,10 +36,19 @@ def predict(
         raise InputError(f"{output}: is one of the inputs; name another file to write")
     if output.exists() and output.stat().st_size and not _holds_predictions(output):
         raise InputError(f"{output}: holds other data than predictions; name another file to write")
+    if report:
+        from skyfold.model.new_page import check_page
+
+        check_page(report, [*inputs, track])
     weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
     loaded = Model(model, plugin or ())
     predictions = loaded.predict(
-        *inputs, progress=sys.stderr.isatty(), track=track, extrapolate=extrapolate, **weather
+        *inputs,
+        progress=sys.stderr.isatty(),
+        track=track,
+        extrapolate=extrapolate,
+        report=report,
+        **weather,
     )
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
@@ -49,6 +59,8 @@ def predict(
     count = len(predictions)
     unusual = predictions[detail_header("unusual", loaded.description)].sum()
     print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
+    if report:
+        print(f"Drew them in {report}.")
     for note in predictions.attrs["notes"]:
         print(note)
 

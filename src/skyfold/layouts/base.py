@@ -35,6 +35,8 @@ class Request:
     """A file that says where storms are."""
     policy: Policy | None = None
     """With one, each track's row also has its `exposure`."""
+    drawn: bool = False
+    """Whether each track's row also has its ends and the distance between them, for a page."""
 
     def sets(self, source: str) -> dict[str, dict[str, Any]]:
         """The sets that are made from this source, each with its keywords."""

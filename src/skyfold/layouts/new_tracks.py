@@ -10,7 +10,12 @@ from skyfold.radar.tracks import Tracks
 
 def measure_tracks(tracks: Tracks, request: Request) -> Part:
     """Their rows, with each one's exposure if the model has a policy, and their own features."""
-    rows = tracks.rows()
+    if request.drawn:
+        from skyfold.radar.traffic import passages
+
+        rows = passages(tracks).reset_index()
+    else:
+        rows = tracks.rows()
     if request.policy:
         rows = rows.join(measure_exposure(tracks, request.policy), on="id")
     return rows, {

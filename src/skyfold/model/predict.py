@@ -36,6 +36,7 @@ class Model(FittedModel):
         is_shipped = str(folder) in SHIPPED and not Path(folder).is_dir()
         self.folder = SHIPPED[str(folder)] if is_shipped else Path(folder)
         super().__init__(self.folder)
+        self._name = str(Path(*Path(folder).parts[-2:]))
         self.policy = None
         """The curtailment policy of the run that made the model, if it had one."""
         if (self.folder / POLICY).exists():
@@ -54,21 +55,33 @@ class Model(FittedModel):
         progress: bool = False,
         track: str | PathLike[str] | None = None,
         extrapolate: bool = False,
+        report: str | PathLike[str] | None = None,
     ) -> pd.DataFrame:
         """One row per frame, track or row. `attrs["notes"]` says what else is worth knowing.
 
         History and neighbours come from the rows given in one call. `track` is a file that says
         where storms are. `extrapolate` accepts a column that is far outside its training range.
+        `report` is an HTML file to draw the predictions in.
         """
+        measurer = self._measurer
+        if report:
+            from skyfold.model import new_page
+
+            new_page.check_page(Path(report), [*inputs, track, *knmi, *open_meteo])
+            measurer = new_page.PageMeasurer(measurer.folder, self.info, self.policy)
         with as_files(inputs) as paths:
-            table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
+            table, rows = measurer.measure(paths, knmi, open_meteo, progress, track)
         if "columns" in self.info.sets and (
             far := far_columns(self.info.novelty, table, self.description.columns)
         ):
             if not extrapolate:
                 raise InputError(f"{far}; check the units, or accept that with --extrapolate")
             table.attrs["notes"].append(f"{far}. No score covers such rows.")
-        predictions = self.layout.arranged(self.predict_features(table, rows), rows)
+        predictions = self.predict_features(table, rows)
+        if report:
+            about, notes = self.description, table.attrs["notes"]
+            new_page.write_page(Path(report), self._name, about, predictions, rows, notes, track)
+        predictions = self.layout.arranged(predictions, rows)
         if self.policy:
             classes = class_probabilities(predictions, self.description)
             decided = decide(rows.set_index("id").filter(_EXPOSURE), classes, self.policy)

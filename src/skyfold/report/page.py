@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined
 
 
-def render_page(content: Mapping[str, Any]) -> str:
+def render_page(content: Mapping[str, Any], template: str = "page.html") -> str:
     """All text is escaped, and no template marks any as safe."""
     environment = Environment(
         loader=ChoiceLoader([FunctionLoader(_plugin_template), PackageLoader("skyfold.report")]),
@@ -17,7 +17,7 @@ def render_page(content: Mapping[str, Any]) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"fixed": _fixed, "commas": "{:,}".format}
-    return environment.get_template("page.html").render(content)
+    return environment.get_template(template).render(content)
 
 
 def _plugin_template(name: str) -> str | None:

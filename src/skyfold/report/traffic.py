@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 
 from skyfold.report.chart import Axis, Chart
+from skyfold.report.selection import sampled
 from skyfold.tables import read_table
 
 _RATE = "Tracks per km and hour"
+_MOST_HOURS = 2000
 
 
 def read_traffic(path: Path) -> pd.DataFrame:
@@ -28,6 +30,7 @@ def traffic_section(table: pd.DataFrame) -> dict[str, Any]:
         rate = own.groupby("hour")["per_km_hour"].sum()
         days = (rate.index - start) / pd.Timedelta(days=1)
         axes = Axis.around(f"Days from {start:%Y-%m-%d}", days), Axis.around(_RATE, rate, 0)
-        charts[name] = Chart(*axes, 200, 150).dots(days, rate, "model")
+        at = sampled(len(rate), _MOST_HOURS)
+        charts[name] = Chart(*axes, 200, 150).dots(days[at], rate.iloc[at], "model")
     means = seen.pivot_table("per_km_hour", "class", "from_m", sort=False)
     return {"charts": charts, "means": means, "area": seen["area_km2"].iloc[0]}

@@ -1,0 +1,88 @@
+"""The page that `predict --report` writes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skyfold import wording
+from skyfold.config.deployment import Traffic
+from skyfold.config.description import Description
+from skyfold.errors import InputError
+from skyfold.files import atomic
+from skyfold.layouts.base import Request, layout_named
+from skyfold.model.feature_tables import without_problems
+from skyfold.model.new_rows import Measurer
+from skyfold.model.submission import detail_header
+from skyfold.report import new_data
+from skyfold.report.page import render_page
+
+_MARK = b'<meta name="generator" content="skyfold predict">'
+
+
+class PageMeasurer(Measurer):
+    """It also measures what only the page needs."""
+
+    @cached_property
+    def _request(self) -> Request:
+        return replace(super()._request, drawn=True)
+
+
+def check_page(path: Path, inputs: Iterable[object]) -> None:
+    """Refuse any path but that of a new or empty .html file, or of an earlier page."""
+    folder = next(parent for parent in path.absolute().parents or [path] if parent.exists())
+    if path.suffix.lower() != ".html" or (path.exists() and not path.is_file()):
+        raise InputError(f"{path}: name a .html file for the report")
+    if not folder.is_dir():
+        raise InputError(f"{path}: {folder} is not a folder")
+    if path.resolve() in (Path(i).resolve() for i in inputs if isinstance(i, str | PathLike)):
+        raise InputError(f"{path}: is one of the inputs; name another file to write")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as stream:
+            if _MARK not in stream.read(1000):
+                raise InputError(f"{path}: is not a page of predictions; name another file")
+
+
+def write_page(
+    path: Path,
+    model: str,
+    about: Description,
+    predictions: pd.DataFrame,
+    rows: pd.DataFrame,
+    notes: list[str],
+    track: str | PathLike[str] | None,
+) -> None:
+    """Draw the predictions, which are in the order of their rows."""
+    headers = dict(about.headers)
+    outputs = pd.DataFrame({name: predictions[headers[name]].to_numpy() for name in about.outputs})
+    content: dict[str, Any] = {
+        "model": model,
+        "about": about,
+        "noun": layout_named(about.layout).noun,
+        "wording": wording,
+        "notes": notes,
+        "count": len(rows),
+        "refused": len(rows) - len(without_problems(rows)),
+        "unusual": int(predictions[detail_header("unusual", about)].sum()),
+    }
+    if about.classes:
+        content["classes"] = new_data.class_counts(outputs)
+        content["most_classes"] = new_data.MOST_CLASSES
+        if "km" in rows:
+            content |= new_data.track_figures(rows, outputs, Traffic().bands_m)
+    elif content["refused"] < len(rows):
+        ends = {e: predictions[detail_header(e, about)].to_numpy() for e in ("lower", "upper")}
+        judged = without_problems(rows.assign(estimate=outputs[about.target], **ends))
+        if {"storm", "path", "untimed", "dated"} <= set(rows):
+            from skyfold.cyclone.tracks import read_storm_tracks
+            from skyfold.report.new_storms import storm_figures
+
+            content |= storm_figures(judged, about, read_storm_tracks(Path(track)) if track else ())
+        else:
+            content["numbers"] = new_data.number_summary(judged)
+    with atomic(path) as draft:
+        draft.write_text(render_page(content, "new_data.html"), "utf-8", "replace")
