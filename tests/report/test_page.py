@@ -10,11 +10,13 @@ import pandas as pd
 import pytest
 import yaml
 from projects import ROOT, Project, plant_table, plant_task
-from report.browser import open_page
+from report.browser import measure_page, open_page
 from sklearn.metrics import precision_recall_fscore_support
 
 from skyfold.demo.storms import write_grey_storms
 from skyfold.demo.tracks import write_tracks
+from skyfold.report.first_screen import MEANINGS
+from skyfold.report.storms import extreme_cases, intensity_curves
 from skyfold.wording import number
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -91,7 +93,50 @@ def test_the_first_screen_says_how_good_how_sure_and_how_leaky(page, results, ta
     scores = [number(value, metric) for value in (headline["value"], *headline["interval"])]
     for text in (*scores, gap, *metrics["notes"]):
         assert text in answers["text"]
-    assert answers["bottom"] < 720
+    assert MEANINGS[metric] in answers["text"]
+    assert not any(term in answers["text"] for term in ("leakier", "recipe", "shipped"))
+    assert answers["bottom"] < 800
+
+
+def test_the_first_screen_has_a_guess_to_beat_and_warns_of_few_storms(page, results):
+    sections = page("storms")["sections"]
+    text = sections["answers"]["text"]
+    spread = pd.read_parquet(results / "storms" / "folds.parquet")["y"].std(ddof=0)
+    assert f"every time scores {number(spread)} kt" in text
+    assert "rests on only 3 storms" in text and "test score rests on only 1 storm," in text
+    metrics = metrics_of(results, "storms")
+    (low, high), test = metrics["headline"]["interval"], metrics["test"]["rmse"]["value"]
+    assert ("than the whole interval" in text) == (not low <= test <= high)
+    assert not any("flock" in section["text"] for section in sections.values())
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_nothing_is_cut_on_a_phone_or_on_paper(results, task):
+    found = measure_page(results / task / "report.html")
+    for name, each in found.items():
+        assert (name, each["cut"], each["overflows"]) == (name, [], False)
+    assert found["phone"]["smallestText"] >= 10
+    assert found["A4"]["loose"] == found["Letter"]["loose"] == 0
+
+
+def test_the_worst_frames_have_a_time_and_a_mark_on_their_curve(page):
+    sections = page("storms")["sections"]
+    cases = sections["cases"]["rows"][1:]
+    assert sorted(row[0] for row in cases) == sorted(sections["intensity"]["marks"])
+    assert {row[1] for row in cases} == {"tr0", "tr1", "tr2", "te0"}
+    # The frames are three hours apart.
+    assert [row[3] for row in cases] == [f"day {int(row[2][-3:]) / 8:.1f}" for row in cases]
+
+
+def test_a_storm_that_is_wrong_throughout_is_among_the_cases_and_the_curves():
+    frames = pd.DataFrame({"storm": np.arange(300) // 10, "time": 1e9 + np.arange(300) * 3600})
+    wind = 50 + np.where(frames["storm"] == 7, 20, 30 * (frames.index % 10 == 0))
+    frames = frames.assign(y=50.0, wind=wind, lower=0, upper=99)
+    worst = extreme_cases(frames, frames["storm"])["Worst"].assign(mark="1")
+    assert 7 in set(worst["storm"]) and set(worst["date"].dt.year) == {2001}
+    curves = intensity_curves(frames, worst)
+    assert len(curves) == 12 and curves[0].storm == 7
+    assert sum(len(each.chart.marks) for each in curves) == len(worst)
 
 
 def test_simulated_data_is_called_simulated_beside_every_score(page):

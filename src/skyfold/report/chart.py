@@ -54,6 +54,8 @@ class Chart:
     height: int = 160
     paths: list[tuple[str, str]] = field(default_factory=list)
     """The CSS classes and the commands of each."""
+    marks: list[tuple[float, float, str]] = field(default_factory=list)
+    """The x, the y and the text of each point that is picked out."""
 
     def line(self, x: ArrayLike, y: ArrayLike, style: str) -> Self:
         """Draw a line through the points."""

@@ -13,6 +13,7 @@ from skyfold.learn.metrics import headline_score, paired_difference
 from skyfold.learn.splits import weights_of
 from skyfold.report.classes import class_curves
 from skyfold.report.drift import largest_drifts
+from skyfold.report.first_screen import first_screen
 from skyfold.report.importance import feature_importance
 from skyfold.report.regression import MOST_DOTS, regression_charts
 from skyfold.report.run import Run
@@ -47,6 +48,7 @@ def page_content(
         "drifts": drifts,
         "drift_rows": DRIFT_ROWS,
         "importance": feature_importance(used, len(rows)),
+        **first_screen(run),
         **_target_charts(run),
     }
 

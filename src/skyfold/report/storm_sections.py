@@ -34,19 +34,32 @@ def storm_sections(run: Run) -> Sections:
     sides = {"Held-out": frames}
     if run.test is not None:
         sides["Test"] = run.test.assign(wind=[wind for [wind] in run.test["predicted"]])
+    cases = extreme_cases(frames, frames[f"{run.scheme}_unit"])
+    worst = {"Held-out": _marked(cases["Worst"], "")}
+    if "Test" in sides:
+        worst["Test"] = _marked(extreme_cases(sides["Test"], sides["Test"]["storm"])["Worst"], "T")
+    cases = {"Worst": worst["Held-out"], "Best": cases["Best"].assign(mark="")}
     values = {
         "heat": _heat_section(run, sides.get("Test", frames)),
-        "intensity": {n: (f["storm"].nunique(), intensity_curves(f)) for n, f in sides.items()},
+        "intensity": {
+            side: (each["storm"].nunique(), intensity_curves(each, worst[side]))
+            for side, each in sides.items()
+        },
+        "worst_frames": [row for part in worst.values() for row in part.itertuples()],
         "confusion": category_confusion(frames),
         "categories": LOWER_BOUNDS,
         "close_up_km": CLOSE_UP_KM,
         "cases": {
             title: [(row, pictures(row.id)) for row in part.itertuples()]
-            for title, part in extreme_cases(frames, frames[f"{run.scheme}_unit"]).items()
+            for title, part in cases.items()
         },
     }
     links = {"intensity": "Intensity", "confusion": "Categories", "cases": "Cases"}
     return Sections(["storms.html", "networks.html"], values, links)
+
+
+def _marked(cases: pd.DataFrame, prefix: str) -> pd.DataFrame:
+    return cases.assign(mark=[f"{prefix}{place + 1}" for place in range(len(cases))])
 
 
 def _heat_section(run: Run, frames: pd.DataFrame) -> dict[str, Any]:

@@ -17,6 +17,8 @@ from skyfold.report.selection import spaced
 
 MOST_STORMS = 12
 CASES = 3
+_FIRST_DATE = 1e8
+"""Times below this many seconds (1973) count from a storm's start, and are no dates."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,23 @@ class Intensity:
     chart: Chart
 
 
-def intensity_curves(frames: pd.DataFrame) -> list[Intensity]:
-    """From the smallest error to the largest, at even steps if there are many storms."""
+def intensity_curves(frames: pd.DataFrame, cases: pd.DataFrame | None = None) -> list[Intensity]:
+    """From the largest error down. Of many storms: the worst, those of `cases`, and a spread."""
     storms = frames.sort_values("time", kind="stable").groupby("storm")
-    errors = pd.Series({name: _rmse(storm) for name, storm in storms}).sort_values(kind="stable")
+    errors = _storm_errors(frames)
+    cases = frames[:0].assign(mark="") if cases is None else cases
+    shown = errors.index.isin(cases["storm"]) | (np.arange(len(errors)) < CASES)
+    others = np.flatnonzero(~shown)
+    shown[others[::-1][spaced(len(others), max(MOST_STORMS - int(shown.sum()), 0))]] = True
     winds = Axis("Wind (kt)", 0, 1.03 * max(frames[["y", "upper"]].max().max(), 1))
     width = {1: 940, 2: 440}.get(len(errors), 280)
-    return [
-        Intensity(name, len(storm := storms.get_group(name)), rmse, _curve(storm, winds, width))
-        for name, rmse in errors.iloc[spaced(len(errors), MOST_STORMS)].items()
-    ]
+    curves = []
+    for name, rmse in errors[shown].items():
+        chart = _curve(storm := storms.get_group(name), winds, width)
+        for case in cases[cases["storm"] == name].itertuples():
+            chart.marks.append((case.day, max(case.wind, 0), case.mark))
+        curves.append(Intensity(name, len(storm), rmse, chart))
+    return curves
 
 
 def category_confusion(frames: pd.DataFrame) -> Confusion:
@@ -50,14 +59,29 @@ def category_confusion(frames: pd.DataFrame) -> Confusion:
 
 
 def extreme_cases(frames: pd.DataFrame, units: pd.Series) -> dict[str, pd.DataFrame]:
-    """The worst and the best frames. Neighbours look alike, so each unit gives one in turn."""
-    ranked = frames.iloc[np.argsort((frames["wind"] - frames["y"]).abs(), kind="stable")]
-    half = len(ranked) // 2
+    """The worst and the best labelled frames, each with its `day` of the storm and its `date`."""
+    start = frames.groupby("storm")["time"].transform("min")
+    dates = pd.to_datetime(frames["time"].where(start > _FIRST_DATE), unit="s")
+    timed = frames.assign(day=(frames["time"] - start) / DAY_SECONDS, date=dates)
+    known = timed.dropna(subset="y")
+    ranked = known.iloc[np.argsort((known["wind"] - known["y"]).abs(), kind="stable")]
+    half, falling = len(ranked) // 2, ranked[::-1]
 
+    # Neighbours look alike, so each unit gives one in turn.
     def first(part: pd.DataFrame) -> pd.DataFrame:
-        return part.iloc[np.argsort(part.groupby(units).cumcount(), kind="stable")[:CASES]]
+        turns = part.groupby(units[part.index], dropna=False).cumcount()
+        return part.iloc[np.argsort(turns, kind="stable")[:CASES]]
 
-    return {"Worst": first(ranked[half:][::-1]), "Best": first(ranked[:half])}
+    # A storm that is wrong throughout need not have one of the largest errors.
+    of_worst_storms = falling["storm"].isin(_storm_errors(known).index[:CASES])
+    largest = falling.index.isin(first(ranked[half:][::-1]).index)
+    worst = falling[largest | (of_worst_storms & ~falling["storm"].duplicated())]
+    return {"Worst": worst, "Best": first(ranked[:half].drop(worst.index, errors="ignore"))}
+
+
+def _storm_errors(frames: pd.DataFrame) -> pd.Series:
+    errors = {name: _rmse(storm) for name, storm in frames.groupby("storm")}
+    return pd.Series(errors, dtype=float).sort_values(ascending=False, kind="stable")
 
 
 def _rmse(storm: pd.DataFrame) -> float:
