@@ -57,7 +57,7 @@ def test_the_manuals_commands(real_data, tmp_path):
     (tmp_path / "goes").mkdir()
     shutil.copy(real_data / "geostationary" / MICHAEL, tmp_path / "goes")
     shutil.copy(real_data / "best-track" / "bal142018.dat", tmp_path)
-    for line in (ROOT / "docs" / "satellite.md").read_text().splitlines():
+    for line in (ROOT / "docs" / "guide-storm.md").read_text().splitlines():
         if line.startswith("skyfold "):
             said = Project(tmp_path).call(*line.split()).stdout
     assert "RMSE" in said
