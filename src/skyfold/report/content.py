@@ -47,7 +47,7 @@ def page_content(
         "variants": variants and _variants(variants),
         "drifts": drifts,
         "drift_rows": DRIFT_ROWS,
-        "importance": feature_importance(used, len(rows)),
+        "importance": feature_importance(used, len(rows), sets),
         **first_screen(run),
         **_target_charts(run),
     }
