@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import fields
 from functools import cache
 from io import StringIO
 from pathlib import Path
@@ -64,8 +65,8 @@ def _first_fit(task: CheckedTask, model: str, batch: str) -> float:
     settings, features = task.fits.settings(model, batch), task.fits.features(model, batch)
     spec = ModelSpec(**settings["model"])
     given = {key: settings[key] for key in ("seed", "role", "classes", "series")}
-    files = FeatureFiles(**{form: list(map(Path, paths)) for form, paths in features.items()})
-    rows = pd.read_parquet(task.path("folds.parquet"))
+    files = FeatureFiles(*(list(map(Path, features[form.name])) for form in fields(FeatureFiles)))
+    rows = pd.read_parquet(task.path("all_folds.parquet"))
     with (
         TemporaryDirectory() as scratch,
         time_in_learners("fit", [spec.kind]) as spent,

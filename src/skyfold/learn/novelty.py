@@ -58,13 +58,16 @@ def far_columns(novelty: State, table: pd.DataFrame, readings: Mapping[str, Any]
 
     `readings` has the offset that was taken off each number.
     """
-    found = []
-    for name, least, most in zip(novelty["columns"], *novelty["limits"][::3], strict=True):
+    found, x = [], table[novelty["columns"]].to_numpy(float)
+    columns = zip(novelty["columns"], x.T, *novelty["limits"][::3], strict=True)
+    for name, column, least, most in columns:
         if isinstance(offset := readings.get(name, ""), str) or least == most:
             continue
-        values, reach = table[name].dropna(), _FAR * (most - least)
-        if (~values.between(least - reach, most + reach)).mean() > 0.5:
-            typical, low, high = (f"{each + offset:.6g}" for each in (values.median(), least, most))
+        values, reach = column[~np.isnan(column)], _FAR * (most - least)
+        if 2 * np.count_nonzero((values < least - reach) | (values > most + reach)) > len(values):
+            typical, low, high = (
+                f"{each + offset:.6g}" for each in (np.median(values), least, most)
+            )
             found.append(f"'{name}' is typically {typical}, and was {low} to {high} in training")
     return "; ".join(found[:_NAMED])
 
