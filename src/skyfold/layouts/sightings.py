@@ -16,7 +16,7 @@ import pandas as pd
 from skyfold.cyclone.grid import KM_PER_DEGREE
 from skyfold.cyclone.satellite import Image, cause_of, covers, is_satellite_file, list_images
 from skyfold.cyclone.tracks import StormTrack
-from skyfold.cyclone.tracks.track import Floats
+from skyfold.cyclone.tracks.track import Floats, wrapped
 from skyfold.errors import InputError
 from skyfold.files import file_digest
 from skyfold.learn.splits import DAY_SECONDS
@@ -156,7 +156,7 @@ def _track_of(images: list[Image], times: Floats, tracks: Sequence[StormTrack]) 
     for number, lats, lons in _positions(tracks, times):
         if tracks[number].is_called(str(images[0].storm)):
             return number
-        east = ((lons - own_lons + 180) % 360 - 180) * np.cos(np.radians(lats))
+        east = wrapped(lons - own_lons) * np.cos(np.radians(lats))
         near[number] = pd.Series(KM_PER_DEGREE * np.hypot(east, lats - own_lats)).dropna().median()
     return min(
         (n for n, km in near.items() if km <= _SAME_STORM_KM), key=near.__getitem__, default=None

@@ -47,11 +47,11 @@ def _fit_ensemble(
     held_out: HeldOut, side: Array, calibrators: list[State], settings: State, context: RowContext
 ) -> State:
     members, classify, y = settings["members"], held_out.classify, held_out.y[side]
-    inputs = calibrated(calibrators, held_out.predicted[:, side])[members]
+    all_inputs = calibrated(calibrators, held_out.predicted)[members]
+    inputs = all_inputs[:, side]
     folds, weight = held_out.folds[side], None if held_out.weight is None else held_out.weight[side]
     blend = fit_blend(settings["method"], inputs, y, held_out.metric, weight)
-    everything = calibrated(calibrators, held_out.predicted)[members]
-    everything = apply_blend(blend, everything, classify)
+    everything = apply_blend(blend, all_inputs, classify)
     for fold in np.unique(folds):
         at = held_out.folds == fold
         everything[at] = context.take(at).pooled(everything[at])
