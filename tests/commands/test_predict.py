@@ -94,8 +94,11 @@ def test_a_continued_storm_and_an_unusual_cadence_are_noted(storms):
         in storms.model.predict(listing, storms.folder).attrs["notes"][1]
     )
     listing["Relative Time"] //= 60
-    notes = storms.model.predict(listing[3:], storms.folder).attrs["notes"]
-    assert len(notes) == 2 and "180 s apart, against 10,800 s in training" in notes[1]
+    for model in (storms.model, skyfold.Model("cyclone")):
+        with pytest.raises(InputError, match=r"looks like minutes.*--extrapolate"):
+            model.predict(listing[3:], storms.folder)
+    notes = storms.model.predict(listing[3:], storms.folder, extrapolate=True).attrs["notes"]
+    assert len(notes) == 3 and "180 s apart, against 10,800 s in training" in notes[1]
     with pytest.raises(skyfold.InputError, match="the images' folder"):
         storms.model.predict(listing)
 

@@ -135,6 +135,16 @@ def test_a_short_track_neither_splits_a_storm_nor_makes_it_young(model, real_dat
         model.predict(*files, track)
 
 
+def test_a_few_fixes_of_ones_own_do_not_make_a_weak_storm_young(model, real_data, tmp_path):
+    frame = shutil.copy(real_data / "nasa/test/ipa_020.jpg", tmp_path / "2030al01_203009051200.jpg")
+    winds = {}
+    for name, days in {"old": [1, 2, 3, 4, 5], "few": [5], "new": [5, 6, 7]}.items():
+        fixes = "".join(f"AL012030,2030-09-0{day} 12:00,18,-50\n" for day in days)
+        (tmp_path / "track.csv").write_text("storm,time,lat,lon\n" + fixes)
+        winds[name] = model.predict(frame, track=tmp_path / "track.csv")["wind_speed"].item()
+    assert winds["few"] == winds["old"] > winds["new"] + 5
+
+
 def test_copies_count_once_and_a_bad_file_stops_no_other(model, real_data, tmp_path):
     first, second = sorted((real_data / "hursat" / "patricia").iterdir())[:2]
     for folder, file in {"a": first, "b": first, "c": second}.items():

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skyfold.errors import InputError
+from skyfold.learn.splits import training_side
 from skyfold.radar.curtailment import decide_curtailment
 from skyfold.radar.policy import Policy
 from skyfold.radar.thresholds import held_out_decisions, trade_off
@@ -123,6 +126,12 @@ def test_the_asked_share_is_caught_by_thresholds_that_never_saw_the_day(catch):
     relabelled = truth.assign(true_class=truth["true_class"].mask(day == 0, "Birds of Prey"))
     again = held_out_decisions(exposed, classes, relabelled, policy)
     assert again["action"][day == 0].equals(found["action"][day == 0])
+    relabelled = truth.assign(true_class=truth["true_class"].mask(day > 4, "Birds of Prey"))
+    earlier = partial(training_side, "forward")
+    found, again = (
+        held_out_decisions(exposed, classes, each, policy, earlier) for each in (truth, relabelled)
+    )
+    assert (again["action"] != found["action"]).groupby(day).any().tolist() == [0] * 6 + [1] * 2
     fixed = held_out_decisions(exposed, classes, truth, Policy(curtail_from=0.5))
     assert list(fixed["action"] == "curtail") == list(chance >= 0.5)
 

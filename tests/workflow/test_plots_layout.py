@@ -103,6 +103,16 @@ def test_a_reused_id_is_a_new_track_and_the_order_of_rows_does_not_matter(tmp_pa
         read(tmp_path, plots, pause=200)
 
 
+@pytest.mark.parametrize(("code", "word"), [(-999, "NA"), (-9999, "#N/A"), (9999, "?")])
+def test_codes_for_a_missing_value_are_blanks(tmp_path, code, word):
+    plots, gaps = few_plots().assign(airspeed=12.0, size="Small"), np.arange(8) % 3 == 1
+    coded, blank = plots.copy(), plots.copy()
+    for names, value in {("altitude", "rcs", "airspeed"): code, ("label", "size"): word}.items():
+        coded.loc[gaps, names], blank.loc[gaps, names] = value, None
+    found, expected = (read(tmp_path, each).splits["train"] for each in (coded, blank))
+    assert found.shards == expected.shards and found.labels.equals(expected.labels)
+
+
 def test_a_track_takes_its_commonest_size_and_its_mean_airspeed(tmp_path):
     sizes = [None, None, None, "Flock", "Large", "Small", "Small", None]
     read(tmp_path, few_plots().assign(size=sizes, airspeed=[8, 12] + [None] * 6, group=None))

@@ -7,6 +7,8 @@ import pytest
 from projects import Project, rules
 
 import skyfold
+from skyfold.layouts.satellite import Satellite
+from skyfold.layouts.staging import Staging
 
 
 def test_an_archive_is_labelled_from_its_tracks_and_grows_by_shards(real_data, tmp_path):
@@ -36,3 +38,14 @@ def test_an_archive_is_labelled_from_its_tracks_and_grows_by_shards(real_data, t
     shutil.copyfile(patricia[30], tmp_path / "data" / patricia[30].name)
     jobs = project.jobs_run_by(lambda: project.run("maps"))
     assert len(jobs) == 1 and rules(jobs) == {"decode_frames"}
+
+
+def test_only_a_copy_of_a_test_file_is_kept_from_training(real_data, tmp_path):
+    patricia = sorted((real_data / "hursat" / "patricia").iterdir())
+    for name, number in {"data/a": 0, "data/b": 1, "data/c": 2, "test/a": 0, "test/b": 3}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(patricia[number], tmp_path / f"{name}.nc")
+    track = real_data / "best-track" / "hurdat2_nasa_storms_and_patricia.txt"
+    task = {"layout": "satellite", "track": track, **{k: tmp_path / k for k in ("data", "test")}}
+    splits = Satellite().read(task, Staging(tmp_path / "staged")).splits
+    assert list(splits["train"].rows["id"]) == ["b", "c"]

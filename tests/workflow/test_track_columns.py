@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 import shapely
@@ -30,6 +31,16 @@ def test_geoparquet_without_the_optional_columns(full, tmp_path):
     found, expected = read_tracks(tmp_path / "a"), read_tracks(tmp_path / "b.csv")
     assert found.to_arrow().drop(OPTIONAL) == expected.to_arrow().drop(OPTIONAL)
     assert found.reported("max_z") == pytest.approx(expected.reported("max_z"), abs=0.1)
+
+
+@pytest.mark.parametrize("code", [-999, -9999, 9999])
+def test_codes_for_a_missing_value_are_blanks(full, tmp_path, code):
+    line = f"LINESTRING ZM (6.8 53.4 999 {code}, 6.8 53.401 {code} -20)"
+    track = full[:1].assign(trajectory=line, trajectory_time="[0, 1]", radar_bird_size="NA")
+    track.assign(airspeed=code, min_z=code, max_z=999).to_csv(tmp_path / "track.csv")
+    found = read_tracks(tmp_path / "track.csv")
+    np.testing.assert_equal([found.alt, found.rcs], [[999, np.nan], [np.nan, -20]])
+    assert found.summary[OPTIONAL].isna().iloc[0].tolist() == [True, True, True, False]
 
 
 def test_a_model_needs_what_it_was_trained_with_and_ignores_the_rest(full, tmp_path):

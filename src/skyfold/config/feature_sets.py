@@ -87,6 +87,7 @@ MAPS = {"coldness": _STORM + "coldness:coldness_map", "kelvin": _STORM + "kelvin
 READ_WEATHER = _BIRD + "weather:read_weather"
 COMBINE_WEATHER = _BIRD + "weather:combine_weather"
 CONSENSUS = _BIRD + "consensus:flock_consensus"
+SCENE_SUMS = _BIRD + "flock:scene_sums"
 MISSING_HOURS = _BIRD + "weather_features:missing_hours"
 
 NEEDS = {

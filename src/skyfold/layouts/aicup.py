@@ -19,7 +19,7 @@ from skyfold.arrow_files import write_arrow
 from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.layouts.base import Layout, Part, Request
-from skyfold.layouts.labels import groups_of, respell
+from skyfold.layouts.labels import groups_of, names_or_blanks, respell
 from skyfold.layouts.new_tracks import measure_tracks
 from skyfold.layouts.staging import (
     Dataset,
@@ -130,7 +130,7 @@ def raw_tracks(table: Table) -> pd.DataFrame:
             "line": table.lines,
             "start": table.times(_START),
             "end": table.times(_END),
-            **({_SIZE: table.text(_SIZE, blank_ok=True)} if table.has(_SIZE) else {}),
+            **({_SIZE: names_or_blanks(table, _SIZE)} if table.has(_SIZE) else {}),
             **{name: table.numbers(name) for name in _NUMBERS if table.has(name)},
             "trajectory": table.text(line),
             "trajectory_time": table.text("trajectory_time"),
@@ -166,7 +166,7 @@ def _read_split(
         raw = raw_tracks(table)
         part = raw[["id", "line"]].assign(time=raw["start"])
         if table.has(_TARGET):
-            part["label"] = table.text(_TARGET, blank_ok=True)
+            part["label"] = names_or_blanks(table, _TARGET)
         if training and table.has(_GROUP):
             part["group"] = groups_of(table, _GROUP, part["label"])
         tracks, given = _decode_only(used, raw, path)

@@ -70,6 +70,10 @@ class Layout(ABC):
         """The predictions of new data as its user gets them."""
         return predictions
 
+    def doubt_of_history(self, rows: pd.DataFrame) -> str:
+        """Why the times of new rows seem to be in another unit, which stops a prediction."""
+        return ""
+
     def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame | None) -> Iterable[str]:
         """Where the history of new rows may not be what was meant."""
         return ()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from skyfold.tables import Table
+from skyfold.tables.cells import MARKERS
 
 
 def spelling_key(name: str) -> str:
@@ -33,6 +34,13 @@ def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:
     for name in [*known, *counts.index]:
         chosen.setdefault(spelling_key(name), name)
     return labels.map({name: chosen[spelling_key(name)] for name in counts.index}).astype("str")
+
+
+def names_or_blanks(table: Table, column: str) -> pd.Series:
+    """A column of birds' classes or sizes, in which `NA` and its like are blanks."""
+    text = table.text(column, blank_ok=True)
+    markers = [word for word in text.dropna().unique() if word.lower() in MARKERS]
+    return text.mask(text.isin(markers)) if markers else text
 
 
 def groups_of(table: Table, column: str, labels: pd.Series) -> pd.Series:

@@ -8,18 +8,12 @@ from numpy.typing import NDArray
 
 from skyfold.tables import Table
 from skyfold.tables.cells import MARKERS
+from skyfold.tables.codes import is_usual_code
 
 Ranges = dict[str, list[float]]
 """The least and the greatest value of each number column in training."""
 
 _REAL = "not "
-_NINES = [float("9" * n + "." + "9" * k) for n in range(2, 10) for k in range(5)]
-_FILLS = [
-    *(888, 7777, 8888, 9998, 88888, 32767, 32768, 65535, 2**31, 2**32, 2**63),
-    *(9.96921e36, 3.4e38, 3.40282e38, 3.4028235e38),
-    *(first * 10.0**n for first in (1, 9.9, 9.99, 9.999) for n in range(10, 38)),
-]
-_USUAL = np.array([*_NINES, *_FILLS], np.float32)
 
 
 def blank_codes(table: Table, names: Iterable[str], stated: Sequence[str] | None) -> list[str]:
@@ -67,7 +61,7 @@ def refuse_codes(
     if labels is not None:
         first = labels.dropna().drop_duplicates()
         for (row, label), value in zip(first.items(), _as_numbers(first), strict=True):
-            coded = _is_usual(np.array([value]))[0] and not 0 < value < 999
+            coded = is_usual_code(np.array([value]))[0] and not 0 < value < 999
             if (coded or label.lower() in MARKERS) and label not in real:
                 found.setdefault(label, {})[str(labels.name)] = row
     if not found:
@@ -85,7 +79,7 @@ def refuse_codes(
 
 def _stray_codes(numbers: NDArray[np.float64], trained: list[float] | None) -> list[float]:
     """The usual codes that lie well outside the other values, here and in training."""
-    usual = _is_usual(numbers)
+    usual = is_usual_code(numbers)
     codes = np.unique(numbers[usual]).tolist()
     if not codes:
         return []
@@ -100,14 +94,6 @@ def _stray_codes(numbers: NDArray[np.float64], trained: list[float] | None) -> l
         return code < 0 <= low or max(low - code, code - high) > max(reach, abs(code) / 10)
 
     return list(filter(is_stray, codes))
-
-
-def _is_usual(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
-    size = np.abs(numbers)
-    usual, near = size > 1e308, (size >= 99) & (size < 3.4028236e38)
-    # As 32-bit floats, in which -99.9 is often stored.
-    usual[near] = pd.Series(size[near].astype(np.float32)).isin(_USUAL)
-    return usual
 
 
 def _among(numbers: NDArray[np.float64], codes: Sequence[str]) -> NDArray[np.bool_]:

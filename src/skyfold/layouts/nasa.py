@@ -36,15 +36,17 @@ class Nasa(ListedFrames):
     colour, timing = False, "storm_times"
 
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
-        """Refuse times in minutes, which pass for rapid scans but for the storms' short lives."""
+        """Refuse times in minutes."""
         dataset = super().read(task, staging)
         for split in dataset.splits.values():
-            step, life = typical_step(split.rows), split.rows.groupby("storm")["age"].max().median()
-            if step <= _MOST_MINUTES_APART and life < _MOST_MINUTES_OLD:
-                cause = f"frames are typically {step:g} apart and a storm ends at {life:g}"
-                advice = "relative_time must be in seconds since the storm's start"
-                raise InputError(f"{split.file}: {cause}, which looks like minutes; {advice}")
+            if cause := _in_minutes(split.rows):
+                raise InputError(f"{split.file}: {cause}")
         return dataset
+
+    def doubt_of_history(self, rows: pd.DataFrame) -> str:
+        """Times in minutes, among the frames that a table lists."""
+        listed = rows[~rows["dated"] & ~rows["untimed"]]
+        return _in_minutes(listed) if len(listed) > 1 else ""
 
     def rows(self, table: Table) -> pd.DataFrame:
         """Each listed frame's storm, time, age and any latitude."""
@@ -77,6 +79,17 @@ class Nasa(ListedFrames):
         for path in tables:
             found = found.fillna(_rows_by_id(path, stamp(path)).reindex(ids).set_axis(ids.index))
         return found.assign(id=ids)
+
+
+def _in_minutes(rows: pd.DataFrame) -> str:
+    """Minutes pass for rapid scans, but for the storms' short lives."""
+    step, life = typical_step(rows), rows.groupby("storm")["age"].max().median()
+    if not (step <= _MOST_MINUTES_APART and life < _MOST_MINUTES_OLD):
+        return ""
+    return (
+        f"frames are typically {step:g} apart and a storm ends at {life:g}, which looks like "
+        "minutes, but relative_time must be in seconds since the storm's start"
+    )
 
 
 # A loaded model is often given one frame at a time. The stamps tell when to look again.

@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from skyfold.errors import InputError
+from skyfold.layouts.labels import names_or_blanks
+from skyfold.radar.readings import without_codes
 from skyfold.radar.tracks import refuse_square_metres
 from skyfold.tables import Table, iter_table
 
@@ -89,9 +91,12 @@ def _column(table: Table, role: str, header: str) -> Any:
     if role == "time":
         return table.times(header)
     if role in TEXT:
-        text = pa.array(table.text(header, blank_ok=role != "track"), pa.large_string())
+        words = table.text(header) if role == "track" else names_or_blanks(table, header)
+        text = pa.array(words, pa.large_string())
         return pa.chunked_array(text).dictionary_encode().combine_chunks()
     values, limit = table.numbers(header, blank_ok=role not in ("lon", "lat")), LIMITS[role]
+    if role not in ("lon", "lat"):
+        values = without_codes(values, role)
     hint = "; positions must be WGS 84 degrees" * (role in ("lon", "lat"))
     table.refuse(
         np.abs(values) > limit,

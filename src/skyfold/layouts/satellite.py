@@ -1,5 +1,7 @@
 """The `satellite` layout: an archive of satellite files, labelled from a best track."""
 
+import filecmp
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -38,8 +40,7 @@ class Satellite(Nasa):
         ):
             staging.use(path)
         tracks, test = read_storm_tracks(track), _files(task["test"]) if task["test"] else []
-        held_back = {path.name for path in test}
-        train = [path for path in _files(task["data"]) if path.name not in held_back]
+        train = _without_copies(_files(task["data"]), test)
         for split, files in {"train": train, "test": test}.items():
             if files or split == "train":
                 folder = Path(task["data" if split == "train" else split])
@@ -57,6 +58,19 @@ def _files(folder: str) -> list[Path]:
     if not (files := satellite_files([Path(folder)])):
         raise InputError(f"{folder}: holds no satellite file, such as netCDF or HDF5")
     return files
+
+
+def _without_copies(files: list[Path], test: list[Path]) -> list[Path]:
+    """The test folder may lie within the archive, or hold copies of its files."""
+    by_name = defaultdict(list)
+    for path in test:
+        by_name[path.name].append(path)
+
+    def is_copy(path: Path) -> bool:
+        namesakes = by_name[path.name]
+        return any(path.samefile(each) or filecmp.cmp(path, each, False) for each in namesakes)
+
+    return [path for path in files if not is_copy(path)]
 
 
 def _hash(path: str) -> str:

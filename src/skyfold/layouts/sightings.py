@@ -82,7 +82,7 @@ def on_tracks(frames: pd.DataFrame, tracks: Sequence[StormTrack]) -> pd.DataFram
         if track := next((each for each in tracks if each.is_called(str(storm))), None):
             lats, lons = track.position(part["time"].to_numpy())
             frames.loc[part.index, ["lat", "lon"]] = np.c_[lats, lons]
-            frames.loc[part.index, "age"] = part["time"] - track.times[0]
+            frames.loc[part.index, "age"] = part["time"] - track.formed
             frames.loc[part.index, "storm"] = track.storm
         else:
             frames.loc[part.index, "note"] = _untracked(str(storm))
@@ -122,7 +122,7 @@ def _in_wide_views(
             assert tracks
             track = tracks[number]
             [lat], [lon] = track.position([image.time])
-            where = {"lat": lat, "lon": lon, "age": image.time - track.times[0], "track": number}
+            where = {"lat": lat, "lon": lon, "age": image.time - track.formed, "track": number}
             yield _row(image, id=f"{image.name} {track.storm}", storm=track.storm, **where)
 
 
@@ -137,7 +137,8 @@ def _centred(images: list[Image], tracks: Sequence[StormTrack] | None) -> Iterat
         track = tracks[number]
         lats, lons = track.position(times)
         # The serial number knows better than a track that was cut.
-        start = start if start < track.times[0] - DAY_SECONDS else track.times[0]
+        if not np.isnan(track.formed) and not start < track.formed - DAY_SECONDS:
+            start = track.formed
         note = f"The storm {storm} is taken for {track.storm}, whose track it follows."
         shared = {
             "storm": track.storm,

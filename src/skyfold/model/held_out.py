@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skyfold.config.feature_sets import CONSENSUS
+from skyfold.config.feature_sets import CONSENSUS, SCENE_SUMS
 from skyfold.learn.arrays import Array, State
 from skyfold.learn.choosing import Choice, choose
 from skyfold.learn.crossfit import cross_fit
@@ -100,7 +100,7 @@ def row_context(places: pd.DataFrame, consensus: bool, series: str | None) -> Ro
 
 def _scene_sums(values: Array, places: pd.DataFrame) -> Array:
     # By name, so that only a task with flock context loads the radar's code.
-    return np.asarray(resolve_name("skyfold.radar.flock:scene_sums")(values, places))
+    return np.asarray(resolve_name(SCENE_SUMS)(values, places))
 
 
 def blend(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from skyfold.config.feature_sets import FEATURE_SETS
 from skyfold.config.plugins import load_plugin
 from skyfold.errors import InputError
 from skyfold.learn.novelty import far_columns
@@ -71,12 +72,10 @@ class Model(FittedModel):
             measurer = new_page.PageMeasurer(measurer.folder, self.info, self.policy)
         with as_files(inputs) as paths:
             table, rows = measurer.measure(paths, knmi, open_meteo, progress, track)
-        if "columns" in self.info.sets and (
-            far := far_columns(self.info.novelty, table, self.description.columns)
-        ):
+        if doubt := self._doubt_of_units(table, rows):
             if not extrapolate:
-                raise InputError(f"{far}; check the units, or accept that with --extrapolate")
-            table.attrs["notes"].append(f"{far}. No score covers such rows.")
+                raise InputError(f"{doubt}; check the units, or accept that with --extrapolate")
+            table.attrs["notes"].append(f"{doubt}. No score covers such rows.")
         predictions = self.predict_features(table, rows)
         if report:
             about, notes = self.description, table.attrs["notes"]
@@ -103,3 +102,9 @@ class Model(FittedModel):
         with as_files(inputs) as paths:
             table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
         return table, without_problems(rows)
+
+    def _doubt_of_units(self, table: pd.DataFrame, rows: pd.DataFrame) -> str:
+        if "columns" in self.info.sets:
+            return far_columns(self.info.novelty, table, self.description.columns)
+        looks_back = any(FEATURE_SETS[name].looks_back for name in self.info.context)
+        return self.layout.doubt_of_history(rows) if looks_back else ""

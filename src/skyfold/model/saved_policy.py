@@ -1,5 +1,6 @@
 """A curtailment policy as part of a saved model: fitting, keeping and judging it."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from skyfold.config.description import Description
 from skyfold.files import read_json, write_json
 from skyfold.learn.shares import share_of
+from skyfold.learn.splits import training_side
 from skyfold.radar.policy import Policy
 from skyfold.radar.site_files import read_turbines
 from skyfold.radar.thresholds import ANY_RISK, cost, held_out_decisions, hours_watched
@@ -43,7 +45,8 @@ def read_held_out(inputs: Any, about: Description, scheme: str, policy: Policy) 
     names = {"label": "true_class", f"{scheme}_unit": "unit", f"{scheme}_fold": "fold"}
     truth = pd.read_parquet(inputs.folds).set_index("id")[list(names)].rename(columns=names)
     probabilities = class_probabilities(pd.read_parquet(inputs.oof), about)
-    return held_out_decisions(pd.read_parquet(inputs.exposure), probabilities, truth, policy)
+    exposed, side = pd.read_parquet(inputs.exposure), partial(training_side, scheme)
+    return held_out_decisions(exposed, probabilities, truth, policy, side)
 
 
 def summarise(tracks: pd.DataFrame, policy: Policy) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from skyfold.errors import InputError
 from skyfold.radar import wkt
+from skyfold.radar.readings import without_codes
 from skyfold.radar.segments import Flags, Floats, Integers, Segments, offsets_of
 from skyfold.radar.tracks import (
     POINT_COLUMNS,
@@ -75,18 +76,21 @@ def decode_tracks(raw: pd.DataFrame) -> Tracks:
     summary["radar_bird_size"] = summary["radar_bird_size"].astype("str")
     heights = Segments(np.diff(offsets))
     for name, limit in (("min_z", heights.min), ("max_z", heights.max)):
-        if name not in raw:
-            summary[name] = limit(alt)
+        stated = summary[name].to_numpy(float)
+        summary[name] = without_codes(stated, "altitude") if name in raw else limit(alt)
+    summary["airspeed"] = without_codes(summary["airspeed"].to_numpy(float), "airspeed")
     return Tracks(offsets, lon, lat, alt, rcs, seconds, summary)
 
 
 def _decode(lines: pa.Array, times: pa.Array) -> tuple[Integers, list[Floats]]:
     offsets, coordinates, has_m = _decode_lines(_as_bytes(lines))
-    rcs = coordinates[3]
+    lon, lat, alt, rcs = coordinates
     stated = rcs if has_m.all() else np.where(has_m.repeat(np.diff(offsets)), rcs, 0)
-    for (name, limit), values in zip(LIMITS.items(), (*coordinates[:3], stated), strict=True):
+    readings = without_codes(alt, "altitude", blank=0), without_codes(stated, "rcs", blank=0)
+    for (name, limit), values in zip(LIMITS.items(), (lon, lat, *readings), strict=True):
         _check_coordinate(name, limit, values, offsets)
-    return offsets, [*coordinates, _decode_seconds(times, offsets)]
+    alt, rcs = without_codes(alt, "altitude"), without_codes(rcs, "rcs")
+    return offsets, [lon, lat, alt, rcs, _decode_seconds(times, offsets)]
 
 
 def _refuse(

@@ -4,6 +4,8 @@ The tables here are decisions with each track's `true_class`, which may be missi
 a protected track `at_risk`, and its held-out `unit` and `fold`.
 """
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,14 +21,22 @@ _RADAR_OFF_SECONDS = 3600
 
 
 def held_out_decisions(
-    exposed: pd.DataFrame, probabilities: pd.DataFrame, truth: pd.DataFrame, policy: Policy
+    exposed: pd.DataFrame,
+    probabilities: pd.DataFrame,
+    truth: pd.DataFrame,
+    policy: Policy,
+    training_side: Callable[[Any, Any], Any] = operator.ne,
 ) -> pd.DataFrame:
-    """Each fold's actions, from a threshold fitted without it. All three are indexed by id."""
+    """Each fold's actions, from a threshold fitted without it. All three are indexed by id.
+
+    `training_side(folds, fold)` says which tracks a fold may learn from.
+    """
     tracks = decide(exposed, probabilities, policy).join(truth)
     protected = tracks["true_class"].isin(policy.protected(list(probabilities)))
     tracks["at_risk"] = protected & (tracks["exposure"] > 0)
-    for _, own in tracks.groupby("fold"):
-        fitted = policy.with_threshold(fit_threshold(tracks.drop(own.index), policy.catch))
+    for fold, own in tracks.groupby("fold"):
+        others = tracks[training_side(tracks["fold"], fold)]
+        fitted = policy.with_threshold(fit_threshold(others, policy.catch))
         tracks.loc[own.index, "action"] = action_for(own["risk"].to_numpy(), fitted)
     return tracks
 

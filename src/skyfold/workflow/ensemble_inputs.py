@@ -29,6 +29,10 @@ class EnsembleInputs:
         self._layout = LAYOUTS[task.description.layout].layout
         uses_weather = any("weather" in FEATURE_SETS[name].needs for name in self.sets)
         self._weather_splits = list(task.inventory.splits) * uses_weather
+        self._context_code = [
+            *[feature_sets.CONSENSUS] * self.recipe.consensus,
+            *[feature_sets.SCENE_SUMS] * self.recipe.adapt,
+        ]
 
     def features(self, split: str) -> list[str]:
         """The sets of a split, if the task has it."""
@@ -136,7 +140,7 @@ class EnsembleInputs:
         learners = [name for spec in self.shipped for name in code_of(spec)]
         # A model opens only with all its plug-ins.
         added = [FEATURE_SETS[n].function for n in self.sets if ("feature set", n) in PROVIDERS]
-        return [self._layout, *learners, *added, *[feature_sets.CONSENSUS] * self.recipe.consensus]
+        return [self._layout, *learners, *added, *self._context_code]
 
     def feature_code(self) -> list[str]:
         """What it takes to blend, and to make the features of the probe."""
@@ -145,7 +149,7 @@ class EnsembleInputs:
             self._layout,
             *(each.function for each in entries if each.function),
             *(MAPS[each.source] for each in entries if each.source in MAPS),
-            *[feature_sets.CONSENSUS] * self.recipe.consensus,
+            *self._context_code,
             *_WEATHER_CODE * bool(self._weather_splits),
         ]
 
@@ -155,7 +159,7 @@ class EnsembleInputs:
 
     def variants_code(self) -> list[str]:
         """What any variant may need to blend."""
-        return [self._layout, feature_sets.CONSENSUS]
+        return [self._layout, feature_sets.CONSENSUS, feature_sets.SCENE_SUMS]
 
     def report_code(self) -> list[str]:
         """The report applies the model, and decodes some frames again."""

@@ -48,6 +48,7 @@ def tracks_of(fixes: pd.DataFrame) -> list[StormTrack]:
     flaws, wind_flaws = _first(fixes, "flaw"), _first(fixes, "wind_flaw")
     aliases = _aliases(fixes)
     storms = fixes.drop_duplicates("number")["storm"]
+    official = set(fixes["number"][fixes.reindex(columns=["own_table"])["own_table"].isna()])
     fixes.loc[fixes["number"].isin(wind_flaws), "wind"] = np.nan
     merged = fixes.groupby(["number", "time"])[["lat", "lon", "wind"]].first().reset_index()
     ends = merged["number"].searchsorted(np.arange(len(storms) + 1))
@@ -57,6 +58,7 @@ def tracks_of(fixes: pd.DataFrame) -> list[StormTrack]:
             storm,
             *(times[own], lats[own], lons[own], winds[own]),
             *(tuple(aliases.get(index, ())), flaws.get(index), wind_flaws.get(index)),
+            index in official,
         )
         for index, (storm, own) in enumerate(zip(storms, map(slice, ends, ends[1:]), strict=True))
     ]

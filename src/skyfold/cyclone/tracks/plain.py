@@ -26,6 +26,7 @@ def read_plain(path: Path) -> pd.DataFrame:
     fixes = located(table, table.text("storm"), "time", lat, lon)
     if fixes[["lat", "lon"]].isna().any(axis=1).all() and (fixes["flaw"] == "").all():
         raise InputError(f"{path}: no row has both a {lat} and a {lon}")
+    fixes["own_table"] = True
     if table.has("name"):
         fixes["name"] = table.text("name", blank_ok=True).fillna("")
     if (typhoons := typhoon_numbers(table, fixes)) is not None:

@@ -34,6 +34,14 @@ class StormTrack:
     """What is wrong with the storm's entry, raised on use. The arrays hold the readable fixes."""
     wind_flaw: str | None = None
     """The same for its winds alone, which leaves the positions usable."""
+    is_official: bool = True
+    """Whether it is in an agency's format, rather than a table of the user's own."""
+
+    @property
+    def formed(self) -> float:
+        """The time of the first fix. NaN for a few fixes of one's own, which only locate images."""
+        is_history = self.is_official or np.ptp(self.times) >= _DAY
+        return float(self.times[0]) if is_history else np.nan
 
     def is_called(self, name: str) -> bool:
         """Whether this is the storm's id or name, in any spelling."""
