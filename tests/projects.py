@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from entry_points import COMMANDS, call_here
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
@@ -20,6 +21,8 @@ BIN = Path(sys.executable).parent
 class Project:
     folder: Path
     env: dict = field(default_factory=dict)
+    own_process: bool = False
+    """Start the installed command, as is needed for plug-ins. Jobs always have their own."""
 
     def configure(self, task, **top):
         """Write a config with one task, called `task`."""
@@ -29,13 +32,12 @@ class Project:
         return self
 
     def call(self, *command, check=True):
-        done = subprocess.run(
-            [str(BIN / command[0]), *map(str, command[1:])],
-            cwd=self.folder,
-            env={**os.environ, **self.env},
-            capture_output=True,
-            text=True,
-        )
+        program, *arguments = map(str, command)
+        if program in COMMANDS and not (self.env or self.own_process):
+            done = call_here(program, arguments, self.folder)
+        else:
+            options = {"cwd": self.folder, "env": {**os.environ, **self.env}, "text": True}
+            done = subprocess.run([BIN / program, *arguments], capture_output=True, **options)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
@@ -62,7 +64,7 @@ class Project:
 
     def copy(self, folder):
         shutil.copytree(self.folder, folder, symlinks=True)
-        return Project(folder, dict(self.env))
+        return Project(folder, dict(self.env), self.own_process)
 
     @property
     def results(self):

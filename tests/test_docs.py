@@ -27,7 +27,7 @@ def run_commands(project, page):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("demo"))
+    project = Project(tmp_path_factory.mktemp("demo"), own_process=True)
     project.said = run_commands(project, ROOT / "README.md")
     return project
 

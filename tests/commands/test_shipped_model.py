@@ -59,7 +59,7 @@ def test_the_manuals_commands(real_data, tmp_path):
     shutil.copy(real_data / "best-track" / "bal142018.dat", tmp_path)
     for line in (ROOT / "docs" / "guide-storm.md").read_text().splitlines():
         if line.startswith("skyfold "):
-            said = Project(tmp_path).call(*line.split()).stdout
+            said = Project(tmp_path, own_process=True).call(*line.split()).stdout
     assert "RMSE" in said
     winds, michael = (pd.read_csv(tmp_path / name) for name in ("winds.csv", "michael.csv"))
     assert list(winds)[:10] == HEADER and winds["time"].is_monotonic_increasing

@@ -109,7 +109,7 @@ def finished(cluster, tmp_path_factory):
 
 
 def test_the_submission_equals_a_local_one(finished, tmp_path):
-    local = with_storms(Project(tmp_path))
+    local = with_storms(Project(tmp_path, own_process=True))
     local.run()
     assert finished.submission == local.submission
 

@@ -32,7 +32,8 @@ def built(tmp_path_factory):
     config = yaml.safe_load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1])
     [task] = config.pop("tasks").values()
     task["models"]["constant"] = {"blend": False, "features": ["columns"]}
-    project = Project(folder).configure({**task, "use": None, "recipe": "bare.yaml"}, **config)
+    task |= {"use": None, "recipe": "bare.yaml"}
+    project = Project(folder, own_process=True).configure(task, **config)
     (folder / "bare.yaml").write_text("folds: 3\n")
     project.run()
     return project
@@ -110,7 +111,7 @@ def test_a_feature_set_alone_from_a_package_beside_the_plugin(tmp_path):
         "FEATURE_SETS = {'air': FeatureSet('context', pressure, builds_on=('columns',))}"
     )
     task = plant_task(tmp_path, features=["air"], use=["constant"], schemes=["day"], folds=2)
-    project = Project(tmp_path).configure(task, plugins=["mine.py"])
+    project = Project(tmp_path, own_process=True).configure(task, plugins=["mine.py"])
     project.run("submit")
     (tmp_path / "helpers" / "core.py").write_text(code.format("- 1 *"))
     assert "the module helpers.core changed" in project.run("submit", "--dry-run").stdout

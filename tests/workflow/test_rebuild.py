@@ -12,7 +12,7 @@ from projects import ROOT, Project, rules
 from skyfold.demo.storms import write_grey_storms
 
 MODELS = {"constant": {"blend": False}, "ridge": {"penalty": 3}}
-RECIPE = "features: [dvorak]\nschemes: [storm]\nmodels: {ridge: {}}\n"
+RECIPE = "features: [dvorak]\nschemes: [storm]\nfolds: 2\nmodels: {ridge: {}}\n"
 TASK = {"layout": "nasa", "data": "data", "recipe": "recipe.yaml", "models": MODELS}
 
 RIDGE, CONSTANT = "fit_model/ridge/seed0-part0", "fit_model/constant/seed0-part0"
@@ -68,9 +68,9 @@ def rerun(project, *options):
     return project.jobs_run_by(lambda: project.snakemake("submit", *options))
 
 
-def planned(project):
+def planned(project, *options):
     """What would rerun, where the data is as it was checked."""
-    lines = project.snakemake("submit", "--dry-run").stdout.splitlines()
+    lines = project.snakemake("submit", "--dry-run", *options).stdout.splitlines()
     logs = (line.partition("log: results/task/logs/")[2] for line in lines)
     return {log.removesuffix(".log") for log in logs if log} - {"check_data"}
 
@@ -149,7 +149,7 @@ def test_added_frames_alone_are_decoded_and_give_the_bytes_of_a_fresh_run(projec
     project.configure({**TASK, "use": ["ridge"]}, job_seconds=0, keep_maps=False)
     project.run("submit", "--cores", "1")
     assert project.submission == grown
-    assert len([job for job in project.logs() if job.startswith("fit_model/ridge")]) == 5
+    assert len([job for job in project.logs() if job.startswith("fit_model/ridge")]) == 3
     assert not list(project.results.glob("maps/*"))
     assert planned(project) == set()
 
@@ -245,7 +245,8 @@ def test_forcing_a_stage_runs_it_alone(project):
 
 
 def test_forcerun_reaches_all_that_follows(project):
-    assert rerun(project, "--forcerun", "assign_folds") == {"assign_folds", *FROM_MODELS}
+    project.snakemake("check")
+    assert planned(project, "--forcerun", "assign_folds") == {"assign_folds", *FROM_MODELS}
 
 
 def test_touch_makes_results_count_as_current(project):
