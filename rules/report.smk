@@ -1,3 +1,6 @@
+from skyfold.workflow.report_inputs import staged_test_frames
+
+
 rule write_manifest:
     """Record what the run was made from, and remove results that the config no longer asks for."""
     input:
@@ -27,11 +30,13 @@ rule write_report:
         manifest="<task>/manifest.json",
         metrics="<task>/metrics.json",
         folds="<task>/folds.parquet",
+        all_folds="<task>/all_folds.parquet",
         held_out="<task>/ensemble/held_out.npz",
         model="<task>/ensemble/model",
         train_features=lambda w: task(w).ensemble.features("train"),
         test_features=lambda w: task(w).ensemble.features("test"),
         shards=lambda w: task(w).staged_shards("train"),
+        test_shards=lambda w: staged_test_frames(task(w)),
         variants=lambda w: task(w).if_varied("variants.csv"),
         curtailment=lambda w: task(w).deployment.if_asked("curtail", "curtailment"),
         traffic=lambda w: task(w).deployment.if_asked("traffic", "traffic.csv"),

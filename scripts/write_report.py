@@ -13,6 +13,8 @@ from skyfold.model.folder import read_model
 from skyfold.model.held_out import read_blended
 from skyfold.model.submission import read_test
 from skyfold.report.content import page_content
+from skyfold.report.curtailment import curtailment_section
+from skyfold.report.first_screen import first_screen
 from skyfold.report.flow import lay_out
 from skyfold.report.page import render_page
 from skyfold.report.run import Run
@@ -48,6 +50,7 @@ with running(snakemake) as job:
         job.params.settings["models"],
         test,
         job.input.shards,
+        job.input.test_shards,
         members,
         features,
     )
@@ -55,9 +58,10 @@ with running(snakemake) as job:
     sections = layout.report_sections(run)
     curtailment, traffic = first(job.input.curtailment), first(job.input.traffic)
     content = {
-        "curtailment": curtailment and read_json(curtailment / "summary.json"),
+        "curtailment": curtailment and curtailment_section(curtailment, run),
         "traffic": traffic and traffic_section(read_traffic(traffic)),
         **page_content(run, info.sets, weights, blended[-1]["ensemble"], first(job.input.variants)),
+        **first_screen(run, pd.read_parquet(job.input.all_folds), layout.noun),
         **sections.values,
         "layout": layout,
         "sections": sections,

@@ -1,4 +1,4 @@
-"""What headless Chromium makes of a page."""
+"""What headless Chromium makes of pages: on a wide screen, on a phone and on paper."""
 
 import html
 import json
@@ -17,73 +17,82 @@ WATCH = """
 <meta http-equiv="Content-Security-Policy"
 content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <script>
-const requests = [], all = (query, root = document) => [...root.querySelectorAll(query)];
+var requests = [];
 addEventListener("securitypolicyviolation", event => requests.push(event.blockedURI));
+</script>
+"""
+# Each page is in a frame, which can be narrower than a headless window. A sheet's width is that
+# within the page's margins.
+READ = """
+<script>
+const all = (query, root) => [...root.querySelectorAll(query)];
+const box = each => each.getBoundingClientRect();
+const drawn = path => path.getTotalLength() > 0 || path.matches(".dots[d^=M]");
+const meet = (a, b) => Math.min(a.right, b.right) > Math.max(a.left, b.left)
+  && Math.min(a.bottom, b.bottom) > Math.max(a.top, b.top) + 2;
+const section = part => ({
+  text: part.innerText,
+  bottom: box(part).bottom,
+  rows: all("tr", part).map(row => [...row.cells].map(cell => cell.textContent.trim())),
+  charts: all(".chart", part).map(chart => all(".model, .wrong", chart).some(drawn)),
+  marks: all(".mark", part).map(mark => mark.textContent),
+  images: all("img", part).map(image => image.naturalWidth),
+});
+const fit = (frame, width, printed) => {
+  const page = frame.contentDocument, style = each => frame.contentWindow.getComputedStyle(each);
+  for (const {media} of page.styleSheets[0].cssRules) if (printed && media)
+    media.mediaText = media.mediaText.replace("screen", "speech").replace("print", "all");
+  frame.width = width;
+  box(frame);
+  const shown = query => all(query, page).filter(each => each.getClientRects().length);
+  const size = text => parseFloat(style(text).fontSize)
+    * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b);
+  const crowded = chart => all("svg:not(.mark) > text", chart).map(box).some((a, at, texts) =>
+    a.left < box(chart).left - 2 || texts.slice(0, at).some(b => meet(a, b)));
+  const place = each => each.closest("section").id;
+  return {
+    overflows: page.documentElement.scrollWidth > width,
+    cut: shown("table").filter(each => box(each).right > box(each.parentElement).right + 1)
+      .map(place),
+    crowded: shown(".chart").filter(crowded).map(place),
+    smallestText: Math.min(99, ...shown("svg text").map(size)),
+    loose: shown("h2, h3, h2 + p").filter(each => style(each).breakAfter != "avoid").length,
+  };
+};
+const read = frame => {
+  const page = frame.contentDocument;
+  return {
+    requests: frame.contentWindow.requests,
+    ran: "ran" in frame.contentWindow || page.scripts.length > 1,
+    heading: page.querySelector("h1").textContent,
+    brokenLinks: all("a", page).filter(a => !page.getElementById(a.hash.slice(1))).map(a => a.href),
+    sections: Object.fromEntries(all("section", page).map((s, at) => [s.id || at, section(s)])),
+    fits: {
+      wide: fit(frame, 1280),
+      phone: fit(frame, 390),
+      A4: fit(frame, 703, true),
+      Letter: fit(frame, 725, true),
+    },
+  };
+};
 addEventListener("load", () => setTimeout(() => {
-  const drawn = path => path.getTotalLength() > 0 || path.matches(".dots[d^=M]");
-  const section = part => [part.id, {
-    text: part.innerText,
-    bottom: part.getBoundingClientRect().bottom,
-    rows: all("tr", part).map(row => [...row.cells].map(cell => cell.textContent.trim())),
-    charts: all("svg.chart", part).map(chart => all(".model, .wrong", chart).some(drawn)),
-    marks: all("svg.chart .mark", part).map(mark => mark.textContent),
-    images: all("img", part).map(image => image.naturalWidth),
-  }];
-  document.body.dataset.found = JSON.stringify({
-    requests,
-    ran: "ran" in window || document.scripts.length > 1,
-    heading: document.querySelector("h1").textContent,
-    overflows: document.documentElement.scrollWidth > innerWidth,
-    brokenLinks: all("a").filter(a => !document.getElementById(a.hash.slice(1))).map(a => a.href),
-    sections: Object.fromEntries(all("section").map(section)),
-  });
+  document.body.dataset.found = JSON.stringify(all("iframe", document).map(read));
 }, 100));
 </script>
 """
-# A frame can be narrower than a headless window.
-MEASURE = """
-<script>
-const measure = frame => {
-  const all = query => [...frame.contentDocument.querySelectorAll(query)]
-    .filter(each => each.getClientRects().length);
-  const style = each => frame.contentWindow.getComputedStyle(each);
-  const size = text => parseFloat(style(text).fontSize)
-    * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b);
-  const edge = each => each.getBoundingClientRect().right;
-  return [frame.name, {
-    overflows: frame.contentDocument.documentElement.scrollWidth > frame.clientWidth,
-    cut: all("table").filter(table => edge(table) > edge(table.parentElement) + 1)
-      .map(table => table.closest("section").id),
-    smallestText: Math.min(...all("svg text").map(size)),
-    loose: all("h2, h3, h2 + p").filter(each => style(each).breakAfter != "avoid").length,
-  }];
-};
-addEventListener("load", () => document.body.dataset.found = JSON.stringify(
-  Object.fromEntries([...document.querySelectorAll("iframe")].map(measure))));
-</script>
-"""
-WIDTHS = {"phone": 390, "A4": 703, "Letter": 725}
-"""In CSS pixels; a sheet's is within the page's margins."""
 QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
 
 
-def open_page(path):
-    source = path.read_text(encoding="utf-8")
-    watched, policies = re.subn('<meta http-equiv="Content-Security-Policy".*?>', WATCH, source)
-    assert policies == 1
-    return _findings(watched)
-
-
-def measure_page(path):
-    """What fits on a phone, and under the print styles on each size of paper."""
-    source = path.read_text(encoding="utf-8")
-    printed = source.replace("@media screen", "@media speech").replace("@media print", "@media all")
-    frames = [
-        f'<iframe name="{name}" width="{width}" scrolling="no" '
-        f'srcdoc="{html.escape(source if name == "phone" else printed)}"></iframe>'
-        for name, width in WIDTHS.items()
-    ]
-    return _findings(f'<!DOCTYPE html><meta charset="utf-8">{MEASURE}<body>{"".join(frames)}')
+def open_pages(paths):
+    """What is found on each of these pages, by its key. One browser opens them all."""
+    frames = []
+    for path in paths.values():
+        source = path.read_text(encoding="utf-8")
+        watched, policies = re.subn('<meta http-equiv="Content-Security-Policy".*?>', WATCH, source)
+        assert policies == 1
+        frames.append(f'<iframe width=1280 scrolling=no srcdoc="{html.escape(watched)}"></iframe>')
+    found = _findings(f'<!DOCTYPE html><meta charset="utf-8">{READ}<body>{"".join(frames)}')
+    return dict(zip(paths, found, strict=True))
 
 
 def _findings(watched):

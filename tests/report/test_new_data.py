@@ -4,14 +4,16 @@ import shutil
 
 import pandas as pd
 import pytest
-from projects import ROOT
+from report.pages import STORED, wind_farm_model
 
 import skyfold
 from skyfold import wording
 from skyfold.cli.predict import predict
 from skyfold.errors import InputError
+from skyfold.model import new_page
+from skyfold.report.traffic import traffic_section
 
-STORED = ROOT / "tests" / "stored" / "format-2"
+pytestmark = pytest.mark.xdist_group("report")
 
 
 @pytest.mark.parametrize(
@@ -39,6 +41,8 @@ def test_a_page_changes_no_prediction_and_replaces_an_earlier_one(tmp_path, task
         ("input.html", "one of the inputs"),
         ("own.html", "not a page of predictions"),
         ("own.html/page.html", "not a folder"),
+        ("long" * 62 + ".html", "cannot be written"),
+        ("o.csv/page.html", "the other's folder"),
     ],
 )
 def test_a_wrong_page_is_refused_before_the_model_is_opened(tmp_path, name, cause):
@@ -46,6 +50,44 @@ def test_a_wrong_page_is_refused_before_the_model_is_opened(tmp_path, name, caus
     with pytest.raises(InputError, match=cause):
         predict(tmp_path, [tmp_path / "input.html"], tmp_path / "o.csv", report=tmp_path / name)
     assert (tmp_path / "own.html").read_text() == "mine"
+
+
+def test_a_page_that_fails_leaves_the_predictions(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(new_page, "render_page", fail)
+    model, data = STORED / "plants" / "model", STORED / "plants" / "input.csv"
+    with pytest.raises(OSError, match="No space"):
+        predict(model, [data], tmp_path / "o.csv", report=tmp_path / "page.html")
+    assert [path.name for path in tmp_path.iterdir()] == ["o.csv"]
+    assert len(pd.read_csv(tmp_path / "o.csv")) == len(pd.read_csv(data))
+
+
+def test_the_actions_on_the_page_are_those_of_the_predictions(page, predicted):
+    table, shown = pd.read_csv(predicted / "new birds.csv"), page("new birds")["sections"]
+    counts = pd.crosstab(table["most_likely"], table["action"])[["curtail", "alert", "log"]]
+    rows = shown["actions"]["rows"][1 : len(counts) + 1]
+    assert {name: list(map(int, cells)) for name, *cells in rows} == counts.T.to_dict("list")
+    assert f"curtail for {counts['curtail'].sum()} tracks" in shown["actions"]["text"]
+    assert "are turbines" in shown["map"]["text"]
+    assert shown["traffic"]["rows"][0][:3] == ["Class", "0 to 25 m", "25 to 50 m"]
+
+
+def test_python_draws_the_actions_too_even_if_nothing_is_curtailed(tmp_path):
+    model, page = wind_farm_model(tmp_path), tmp_path / "page.html"
+    settings = model / "policy" / "policy.json"
+    settings.write_text(settings.read_text().replace("0.15", "1"))
+    skyfold.Model(model).predict(STORED / "birds" / "input.csv", report=page)
+    assert "curtail for 0 tracks" in page.read_text()
+
+
+def test_the_traffic_by_height_keeps_tracks_without_a_height():
+    hours = pd.to_datetime(["2024-05-01 06:00"] * 3 + ["2024-05-01 07:00"] * 3)
+    lines = {"hour": hours, "from_m": [0, 50, None] * 2, "per_km_hour": [1, 2, 3, 3, 4, 5]}
+    table = pd.DataFrame(lines | {"class": "gull", "tracks": 1, "area_km2": 4})
+    means = traffic_section(table)["means"].loc["gull"]
+    assert means.to_dict() == {"0 to 50 m": 2, "from 50 m": 3, "unknown": 4}
 
 
 def test_names_stay_text_and_frames_with_a_problem_are_counted(tmp_path):

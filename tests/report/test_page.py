@@ -1,86 +1,42 @@
 """The reports of one run with four unlike tasks, as a browser shows them."""
 
 import json
+import re
 import shutil
 import zipfile
-from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from projects import ROOT, Project, plant_table, plant_task
-from report.browser import measure_page, open_page
+from projects import ROOT, Project
+from report.pages import ODD_NAMES, ODD_TASK, SCRIPT, TASKS
 from sklearn.metrics import precision_recall_fscore_support
 
-from skyfold.demo.storms import write_grey_storms
-from skyfold.demo.tracks import write_tracks
+from skyfold.cyclone.scale import LOWER_BOUNDS, category
 from skyfold.report.first_screen import MEANINGS
 from skyfold.report.storms import extreme_cases, intensity_curves
 from skyfold.wording import number
 
 pytestmark = pytest.mark.xdist_group("report")
 
-SCRIPT, IMAGE = "<script>ran=1</script>", '"><img src=absent.png onerror="ran=1">'
-ODD_NAMES = [SCRIPT, IMAGE, "$x$", "_a", "海鸥", "{{ 7 * 7 }}", "long" * 60]
-ODD_TASK = "_鳥 task"
-TASKS = ["storms", "birds", "plants", ODD_TASK]
-RIDGE = {"use": ["ridge"], "models": {"ridge": {}}, "folds": 3, "finer_folds": 2}
-
-
-def odd_task(folder):
-    """Forty classes and independent rows, with gaps, awkward names and no test set."""
-    random = np.random.default_rng(0)
-    label = np.r_[np.arange(400) % 40, np.arange(70) % len(ODD_NAMES)]
-    table = pd.DataFrame({name: label + random.normal(0, 2, len(label)) for name in ODD_NAMES[:6]})
-    table = table.mask(random.random(table.shape) < 0.1).assign(id=range(len(label)))
-    table["<b>kind</b>"] = np.array([*ODD_NAMES, *(f"kind {n}" for n in range(33))])[label]
-    table.to_csv(folder / "odd.csv", index=False)
-    return {"layout": "table", "train": "odd.csv", "id": "id", "target": "<b>kind</b>", **RIDGE}
-
-
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("report")
-    write_grey_storms(folder / "storms", storms=3, frames_per_storm=10)
-    write_tracks(folder / "birds", train=150, test=0, days=3)
-    plants = plant_task(folder, **RIDGE, variants={SCRIPT: {"models": {"ridge": {"penalty": 500}}}})
-    test = plant_table(60, 1, seed=1).drop(columns="height")
-    test.assign(water=test["water"] + 10, soil=SCRIPT).to_csv(folder / "test.csv", index=False)
-    tasks = {
-        "storms": {"layout": "nasa", "data": "storms", "features": ["dvorak"], **RIDGE},
-        "birds": {"layout": "aicup", "data": "birds", "features": ["trajectory"], **RIDGE},
-        "plants": plants | {"extrapolate": True},
-        ODD_TASK: odd_task(folder),
-    }
-    (folder / "config.yaml").write_text(yaml.safe_dump({"keep_maps": False, "tasks": tasks}))
-    project = Project(folder)
-    project.run()
-    return project
-
-
-@pytest.fixture(scope="module")
-def results(project):
-    return project.folder / "results"
-
-
-@pytest.fixture(scope="module")
-def page(results):
-    return cache(lambda task: open_page(results / task / "report.html"))
+NEW = ["new plants", "new storms", "new birds"]
 
 
 def metrics_of(results, task):
     return json.loads((results / task / "metrics.json").read_text())
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_the_page_draws_itself_with_no_request_and_no_script(page, results, task):
-    found = page(task)
+@pytest.mark.parametrize("name", TASKS + NEW)
+def test_the_page_draws_itself_with_no_request_and_no_script(page, name):
+    found = page(name)
     assert (found["requests"], found["ran"], found["brokenLinks"]) == ([], False, [])
-    assert found["heading"] == task
-    assert not found["overflows"]
     charts = [chart for section in found["sections"].values() for chart in section["charts"]]
     assert charts and all(charts)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_page_has_its_tasks_name_and_is_small(page, results, task):
+    assert page(task)["heading"] == task
     assert (results / task / "report.html").stat().st_size < 2_000_000
 
 
@@ -101,8 +57,11 @@ def test_the_first_screen_says_how_good_how_sure_and_how_leaky(page, results, ta
 def test_the_first_screen_has_a_guess_to_beat_and_warns_of_few_storms(page, results):
     sections = page("storms")["sections"]
     text = sections["answers"]["text"]
-    spread = pd.read_parquet(results / "storms" / "folds.parquet")["y"].std(ddof=0)
-    assert f"every time scores {number(spread)} kt" in text
+    rows = pd.read_parquet(results / "storms" / "folds.parquet")
+    others = rows["storm"].map(lambda storm: rows["y"][rows["storm"] != storm].mean())
+    assert f"every time scores {number(((others - rows['y']) ** 2).mean() ** 0.5)} kt" in text
+    _, held_out, *_, test = sections["answers"]["rows"]
+    assert (held_out[-1], test[-1]) == ("3 storms", "1 storm")
     assert "rests on only 3 storms" in text and "test score rests on only 1 storm," in text
     metrics = metrics_of(results, "storms")
     (low, high), test = metrics["headline"]["interval"], metrics["test"]["rmse"]["value"]
@@ -110,13 +69,27 @@ def test_the_first_screen_has_a_guess_to_beat_and_warns_of_few_storms(page, resu
     assert not any("flock" in section["text"] for section in sections.values())
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_nothing_is_cut_on_a_phone_or_on_paper(results, task):
-    found = measure_page(results / task / "report.html")
-    for name, each in found.items():
-        assert (name, each["cut"], each["overflows"]) == (name, [], False)
-    assert found["phone"]["smallestText"] >= 10
-    assert found["A4"]["loose"] == found["Letter"]["loose"] == 0
+@pytest.mark.parametrize("name", TASKS + NEW)
+@pytest.mark.parametrize("medium", ["wide", "phone", "A4", "Letter"])
+def test_nothing_is_cut_or_too_small_to_read(page, name, medium):
+    found = page(name)["fits"][medium]
+    assert (found["cut"], found["crowded"], found["overflows"]) == ([], [], False)
+    assert found["smallestText"] >= 9.99
+    assert found["loose"] == 0 or medium in ("wide", "phone")
+
+
+def test_each_category_and_class_says_how_many_storms_or_days_have_it(page, results):
+    def shown(counts):
+        return [f"only {count}" if count else "0" for count in counts]
+
+    frames = pd.read_parquet(results / "storms" / "folds.parquet")
+    storms = frames.groupby(category(frames["y"]))["storm"].nunique()
+    rows = page("storms")["sections"]["confusion"]["rows"]
+    assert [row[2] for row in rows[9:16]] == shown(storms.get(name, 0) for name in LOWER_BOUNDS)
+    assert all(row[2].startswith("only ") for row in rows[17:])
+    days = pd.read_parquet(results / "birds" / "folds.parquet").groupby("label")["day_unit"]
+    rows = page("birds")["sections"]["confusion"]["rows"][-9:]
+    assert [row[2] for row in rows] == shown(days.nunique()[row[0]] for row in rows)
 
 
 def test_the_worst_frames_have_a_time_and_a_mark_on_their_curve(page):
@@ -161,12 +134,16 @@ def test_storms_show_curves_and_frames_though_no_map_was_kept(page, results):
     assert not list((results / "storms").glob("maps/*"))
     sections = page("storms")["sections"]
     assert len(sections["intensity"]["charts"]) == 3 + 1
-    assert len(sections["cases"]["images"]) == 6 * 3 and min(sections["cases"]["images"]) > 100
+    assert len(sections["cases"]["images"]) == 3 * (3 + 3 + 3)
+    assert min(sections["cases"]["images"]) > 100
     rows = pd.read_parquet(results / "storms" / "folds.parquet").set_index("id")
     errors = pd.read_parquet(results / "storms" / "oof.parquet").set_index("image_id")["wind_speed"]
     errors = (errors - rows["y"]).abs()
-    worst, best = sections["cases"]["text"].split("\nBest\n")
+    _, worst, test, best = re.split("\n(?:Worst|Best) [a-z-]+ frames\n", sections["cases"]["text"])
     assert errors.idxmax() in worst and errors.idxmin() in best
+    labels = pd.read_csv(results.parent / "storms" / "test_set_labels.csv", index_col=0)
+    estimates = pd.read_csv(results / "storms" / "submission.csv", index_col=0)
+    assert (estimates["wind_speed"] - labels["Wind Speed"]).abs().idxmax() in test
     by_storm = ((errors**2).groupby(rows["storm"]).mean() ** 0.5).sort_values(ascending=False)
     assert [row[::2] for row in sections["units"]["rows"][1:]] == [
         [storm, number(rmse)] for storm, rmse in by_storm.items()
@@ -182,7 +159,7 @@ def test_birds_show_curves_tracks_and_the_scores_that_scikit_learn_gives(page, r
     expected = precision_recall_fscore_support(
         labels, chances.idxmax(axis=1), labels=chances.columns, zero_division=np.nan
     )
-    assert [row[2:5] for row in sections["confusion"]["rows"][-9:]] == [
+    assert [row[3:6] for row in sections["confusion"]["rows"][-9:]] == [
         [f"{value:.2f}".replace("nan", "–") for value in line]
         for line in zip(*expected[:3], strict=True)
     ]
@@ -210,14 +187,15 @@ def test_the_features_that_matter_and_those_that_shifted_come_first(page):
 def test_run_times_are_those_of_the_logs(page, results):
     logs = (results / "plants" / "logs" / "fit_model").rglob("*.log")
     seconds = [json.loads(path.read_text().partition("cost: ")[2])["seconds"] for path in logs]
-    stages = {row[0]: row[1:3] for row in page("plants")["sections"]["flow"]["rows"][1:]}
+    stages = {row[0].split()[0]: row[1:3] for row in page("plants")["sections"]["flow"]["rows"][1:]}
     assert stages["oof"] == [str(len(seconds)), f"{sum(seconds):.1f}"]
     assert "maps" not in stages
 
 
 def test_an_edit_to_a_template_makes_the_report_due_and_nothing_else(project, tmp_path):
     for name in ("src", "scripts", "config", "rules"):
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+        # With their bytecode, which spares compiling them again.
+        shutil.copytree(ROOT / name, tmp_path / name)
     shutil.copy(ROOT / "Snakefile", tmp_path)
     with (tmp_path / "src/skyfold/report/templates/style.css").open("a") as style:
         style.write("h1 { color: red; }\n")

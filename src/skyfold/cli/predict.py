@@ -37,18 +37,23 @@ def predict(
     if output.exists() and output.stat().st_size and not _holds_predictions(output):
         raise InputError(f"{output}: holds other data than predictions; name another file to write")
     if report:
-        from skyfold.model.new_page import check_page
+        from skyfold.model.new_page import DrawingModel, check_page
 
-        check_page(report, [*inputs, track])
-    weather = {"knmi": knmi or (), "open_meteo": open_meteo or ()}
-    loaded = Model(model, plugin or ())
+        check_page(report, [*inputs, track, *(knmi or ()), *(open_meteo or ())])
+        if report.resolve() in output.resolve().parents or (
+            output.resolve() in report.resolve().parents
+        ):
+            raise InputError(f"{report} and {output}: one would be the other's folder")
+        loaded: Model = (drawing := DrawingModel(model, plugin or ()))
+    else:
+        loaded = Model(model, plugin or ())
     predictions = loaded.predict(
         *inputs,
+        knmi=knmi or (),
+        open_meteo=open_meteo or (),
         progress=sys.stderr.isatty(),
         track=track,
         extrapolate=extrapolate,
-        report=report,
-        **weather,
     )
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
@@ -59,10 +64,11 @@ def predict(
     count = len(predictions)
     unusual = predictions[detail_header("unusual", loaded.description)].sum()
     print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
-    if report:
-        print(f"Drew them in {report}.")
     for note in predictions.attrs["notes"]:
         print(note)
+    if report:
+        drawing.draw(report, track)
+        print(f"Drew them in {report}.")
 
 
 def _holds_predictions(path: Path) -> bool:

@@ -1,10 +1,11 @@
 """The page that `predict --report` writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import pandas as pd
@@ -17,7 +18,9 @@ from skyfold.files import atomic
 from skyfold.layouts.base import Request, layout_named
 from skyfold.model.feature_tables import without_problems
 from skyfold.model.new_rows import Measurer
+from skyfold.model.predict import Model
 from skyfold.model.submission import detail_header
+from skyfold.radar.policy import Policy
 from skyfold.report import new_data
 from skyfold.report.page import render_page
 
@@ -31,9 +34,34 @@ class PageMeasurer(Measurer):
     def _request(self) -> Request:
         return replace(super()._request, drawn=True)
 
+    def measure(self, *args: Any, **kwargs: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The rows carry the policy that their exposure was measured under."""
+        table, rows = super().measure(*args, **kwargs)
+        if self.policy:
+            rows.attrs["policy"] = self.policy.model_dump()
+        return table, rows
+
+
+class DrawingModel(Model):
+    """It draws its last predictions on request, so that they can be saved first."""
+
+    def __init__(self, folder: Path, plugins: Sequence[Path] = ()) -> None:
+        super().__init__(folder, plugins)
+        self._measurer = PageMeasurer(self.folder.absolute(), self.info, self.policy)
+
+    def predict_features(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        """Keep what the page needs."""
+        predictions = super().predict_features(table, rows)
+        self._last = predictions, rows, table.attrs["notes"]
+        return predictions
+
+    def draw(self, path: Path, track: Path | None) -> None:
+        """Write the page of the last call to `predict`."""
+        write_page(path, self._name, self.description, *self._last, track)
+
 
 def check_page(path: Path, inputs: Iterable[object]) -> None:
-    """Refuse any path but that of a new or empty .html file, or of an earlier page."""
+    """Refuse any path but a writable one, of a new or empty .html file or of an earlier page."""
     folder = next(parent for parent in path.absolute().parents or [path] if parent.exists())
     if path.suffix.lower() != ".html" or (path.exists() and not path.is_file()):
         raise InputError(f"{path}: name a .html file for the report")
@@ -45,6 +73,11 @@ def check_page(path: Path, inputs: Iterable[object]) -> None:
         with path.open("rb") as stream:
             if _MARK not in stream.read(1000):
                 raise InputError(f"{path}: is not a page of predictions; name another file")
+    try:
+        # As long as the name of the page's draft.
+        NamedTemporaryFile(dir=folder, prefix=path.name).close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror})") from None
 
 
 def write_page(
@@ -73,7 +106,8 @@ def write_page(
         content["classes"] = new_data.class_counts(outputs)
         content["most_classes"] = new_data.MOST_CLASSES
         if "km" in rows:
-            content |= new_data.track_figures(rows, outputs, Traffic().bands_m)
+            policy = Policy(**rows.attrs["policy"]) if "policy" in rows.attrs else None
+            content |= new_data.track_figures(rows, outputs, Traffic().bands_m, policy)
     elif content["refused"] < len(rows):
         ends = {e: predictions[detail_header(e, about)].to_numpy() for e in ("lower", "upper")}
         judged = without_problems(rows.assign(estimate=outputs[about.target], **ends))

@@ -28,12 +28,12 @@ class Axis:
         margin = 0.03 * (high - low) or 0.1 * abs(high) or 1.0
         return cls(label, low - margin, high + margin)
 
-    def pixels(self, values: ArrayLike, length: int) -> Array:
-        """Where values lie on an axis of this length."""
-        return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low) * length)
+    def percent(self, values: ArrayLike) -> Array:
+        """How far along the axis values lie."""
+        return np.asarray((np.asarray(values, float) - self.low) / (self.high - self.low) * 100)
 
-    def ticks(self, length: int) -> list[tuple[float, str]]:
-        """Round values, each as its place and its text. Long ones are further apart."""
+    def ticks(self, length: float) -> list[tuple[float, str]]:
+        """Round values that fit in so many pixels, each as its place in percent and its text."""
         reach, size = self.high - self.low, max(abs(self.low), abs(self.high))
         digits = np.log10(max(size, 1) / min(reach, 1))
         least = reach * max(36, length / 10, 7 * min(digits + 3, 9)) / length
@@ -41,7 +41,7 @@ class Axis:
         step = steps[steps >= least][0]
         values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step + 0.0
         texts = [f"{value:,.9g}" for value in values]
-        return list(zip(self.pixels(values, length).round(1).tolist(), texts, strict=True))
+        return list(zip(self.percent(values).round(2).tolist(), texts, strict=True))
 
 
 @dataclass
@@ -81,8 +81,8 @@ class Chart:
         return self.line(ends, ends, "guide")
 
     def _points(self, x: ArrayLike, y: ArrayLike) -> list[str]:
-        across, down = self.x.pixels(x, self.width), self.height - self.y.pixels(y, self.height)
-        pairs = np.column_stack([across, down])
+        percents = np.column_stack([self.x.percent(x), 100 - self.y.percent(y)])
+        pairs = percents * [self.width / 100, self.height / 100]
         return [f"{a:.1f},{b:.1f}" for a, b in pairs[np.isfinite(pairs).all(axis=1)].tolist()]
 
     def _add(self, style: str, commands: str) -> Self:

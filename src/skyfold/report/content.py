@@ -13,11 +13,11 @@ from skyfold.learn.metrics import headline_score, paired_difference
 from skyfold.learn.splits import weights_of
 from skyfold.report.classes import class_curves
 from skyfold.report.drift import largest_drifts
-from skyfold.report.first_screen import first_screen
 from skyfold.report.importance import feature_importance
 from skyfold.report.regression import MOST_DOTS, regression_charts
 from skyfold.report.run import Run
 from skyfold.report.selection import sampled
+from skyfold.report.support import units_by_class
 from skyfold.tables.reader import read_table
 from skyfold.wording import HIGHER_IS_BETTER
 
@@ -42,13 +42,13 @@ def page_content(
         "about": run.description,
         "metrics": metrics,
         "weights": weights,
+        "kinds": {name: model["kind"] for name, model in run.models.items()},
         "gap": len(metrics["schemes"]) > 1 and _gap(rows, run.scheme, leakiest, held_out, metric),
         "units": metrics.get("per_unit") or _per_fold(rows, held_out, metrics["headline"]),
         "variants": variants and _variants(variants),
         "drifts": drifts,
         "drift_rows": DRIFT_ROWS,
         "importance": feature_importance(used, len(rows), sets),
-        **first_screen(run),
         **_target_charts(run),
     }
 
@@ -61,6 +61,7 @@ def _target_charts(run: Run) -> dict[str, Any]:
     return {
         "curves": class_curves(y, predicted, [precisions[name] for name in classes]),
         "confusion": confusion(y, predicted.argmax(axis=1), classes),
+        "class_units": units_by_class(y, run.units, len(classes)),
     }
 
 

@@ -1,15 +1,20 @@
 """The figures of the page that draws a model's predictions of new data."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skyfold.errors import InputError
+from skyfold.learn.arrays import Array
 from skyfold.radar import earth
+from skyfold.radar.policy import Policy
+from skyfold.radar.site_files import read_turbines
 from skyfold.radar.traffic import count_traffic
 from skyfold.report.chart import Axis, Chart
+from skyfold.report.curtailment import new_actions
 from skyfold.report.selection import sampled
 from skyfold.report.traffic import traffic_section
 
@@ -39,11 +44,17 @@ def number_summary(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def track_figures(
-    flown: pd.DataFrame, probabilities: pd.DataFrame, bands_m: Sequence[float]
+    flown: pd.DataFrame,
+    probabilities: pd.DataFrame,
+    bands_m: Sequence[float],
+    policy: Policy | None,
 ) -> dict[str, Any]:
-    """A map for each of the commonest classes, and the traffic, or why it cannot be counted."""
+    """Maps of the commonest classes, any actions, and the traffic or why it cannot be counted."""
     names = class_counts(probabilities).index[:MOST_CLASSES]
-    found = _maps(flown, probabilities.idxmax(axis=1), names)
+    turbines = read_turbines(Path(policy.turbines)) if policy and policy.turbines else None
+    found = _maps(flown, probabilities.idxmax(axis=1), names, turbines)
+    if policy:
+        found["actions"] = new_actions(flown, probabilities, policy)
     try:
         traffic = count_traffic(flown, probabilities[names], bands_m, None)
     except InputError as error:
@@ -52,13 +63,21 @@ def track_figures(
     return found | {"traffic": traffic_section(traffic)}
 
 
-def _maps(flown: pd.DataFrame, likeliest: pd.Series, names: pd.Index) -> dict[str, Any]:
+def _maps(
+    flown: pd.DataFrame, likeliest: pd.Series, names: pd.Index, turbines: pd.DataFrame | None
+) -> dict[str, Any]:
     lons, lats = (flown[[f"first_{axis}", f"last_{axis}"]].to_numpy() for axis in ("lon", "lat"))
     lon = lons[0, 0] + np.median(earth.wrap(lons - lons[0, 0]))
     lat = np.median(lats)
-    east = earth.wrap(lons - lon) * earth.metres_per_degree_east(lat) / 1000
-    north = (lats - lat) * earth.METRES_PER_DEGREE / 1000
+
+    def km(lons: Array, lats: Array) -> Array:
+        east = earth.wrap(lons - lon) * earth.metres_per_degree_east(lat)
+        return np.stack([east, (lats - lat) * earth.METRES_PER_DEGREE]) / 1000
+
+    east, north = km(lons, lats)
     reach = 1.05 * max(np.abs(east).max(), np.abs(north).max(), 0.1)
+    masts = np.zeros((2, 0)) if turbines is None else km(*turbines[["lon", "lat"]].to_numpy().T)
+    masts = masts[:, np.abs(masts).max(axis=0) < reach]
     maps = []
     for name in names:
         if len(own := np.flatnonzero(likeliest == name)):
@@ -67,5 +86,7 @@ def _maps(flown: pd.DataFrame, likeliest: pd.Series, names: pd.Index) -> dict[st
             for each in at:
                 chart.line(east[each], north[each], "model")
             chart.dots(east[at, 1], north[at, 1], "label faint")
+            if masts.size:
+                chart.dots(masts[0], masts[1], "turbine")
             maps.append((name, len(own), len(at), chart))
-    return {"maps": maps, "middle": (lat, earth.wrap(lon))}
+    return {"maps": maps, "middle": (lat, earth.wrap(lon)), "turbines": masts.shape[1]}

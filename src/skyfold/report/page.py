@@ -6,6 +6,8 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined
 
+from skyfold.report.support import counted
+
 
 def render_page(content: Mapping[str, Any], template: str = "page.html") -> str:
     """All text is escaped, and no template marks any as safe."""
@@ -16,7 +18,7 @@ def render_page(content: Mapping[str, Any], template: str = "page.html") -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"fixed": _fixed, "commas": "{:,}".format}
+    environment.filters |= {"fixed": _fixed, "commas": "{:,}".format, "counted": counted}
     return environment.get_template(template).render(content)
 
 

@@ -28,6 +28,8 @@ class Run:
     """The test rows with `y`, which may be missing, `predicted`, `lower` and `upper`."""
     shards: list[Path] = field(default_factory=list)
     """The training data as the layout staged it."""
+    test_shards: list[Path] = field(default_factory=list)
+    """The same of labelled test frames."""
     members: dict[str, list[Path]] = field(default_factory=dict)
     """The folders of each shipped model's fits."""
     features: Callable[[str, Iterable[str], Array], pd.DataFrame] | None = None
@@ -37,6 +39,11 @@ class Run:
     def scheme(self) -> str:
         """The headline scheme."""
         return str(self.metrics["headline"]["scheme"])
+
+    @property
+    def units(self) -> pd.Series:
+        """The storm, day or group that each row was held out with."""
+        return self.rows[f"{self.scheme}_unit"]
 
 
 @dataclass(frozen=True)
@@ -51,3 +58,5 @@ class Sections:
     examples: dict[int, list[Any]] = field(default_factory=dict)
     """Charts to show beside each class's curves."""
     examples_caption: str = ""
+    cautions: list[str] = field(default_factory=list)
+    """Sentences for the first screen's list of what to distrust."""

@@ -1,5 +1,6 @@
 """The report's sections on storms."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -13,7 +14,14 @@ from skyfold.learn.member import Member
 from skyfold.report.heat import frames_to_explain, heat_pictures
 from skyfold.report.pictures import CLOSE_UP_KM, Pictures, frame_pictures
 from skyfold.report.run import Run, Sections
-from skyfold.report.storms import category_confusion, extreme_cases, intensity_curves
+from skyfold.report.storms import (
+    category_confusion,
+    category_numbers,
+    extreme_cases,
+    intensity_curves,
+    strength_cautions,
+)
+from skyfold.report.support import units_by_class
 
 GRAD_CAM = "skyfold.nets.grad_cam:heat_maps"
 
@@ -22,23 +30,18 @@ def storm_sections(run: Run) -> Sections:
     """Intensity curves, categories, the worst and best frames, and where networks look."""
     about, (lower, upper) = run.description, run.held_out["bounds"].T
     frames = run.rows.assign(wind=run.held_out["ensemble"][:, 0], lower=lower, upper=upper)
-    images = {frame["id"]: frame for shard in run.shards for frame in read_json(shard)}
-    read = MapReader("kelvin", MAPS["kelvin"], about.camera("kelvin"))
-
-    # The few frames on show are decoded again, since maps may not have been kept.
-    def pictures(name: str) -> Pictures:
-        frame = images[name]
-        with unchanged(hashes_of([frame])):
-            return frame_pictures(None if frame.get("image") else frame["path"], read(frame)[0])
-
-    sides = {"Held-out": frames}
+    sides, listings = {"Held-out": frames}, {"Held-out": run.shards, "Test": run.test_shards}
     if run.test is not None:
         sides["Test"] = run.test.assign(wind=[wind for [wind] in run.test["predicted"]])
-    cases = extreme_cases(frames, frames[f"{run.scheme}_unit"])
+    cases = extreme_cases(frames, run.units)
     worst = {"Held-out": _marked(cases["Worst"], "")}
     if "Test" in sides:
         worst["Test"] = _marked(extreme_cases(sides["Test"], sides["Test"]["storm"])["Worst"], "T")
-    cases = {"Worst": worst["Held-out"], "Best": cases["Best"].assign(mark="")}
+    shown = [("Worst", side, part) for side, part in worst.items() if len(part)]
+    shown.append(("Best", "Held-out", cases["Best"].assign(mark="")))
+    read = MapReader("kelvin", MAPS["kelvin"], about.camera("kelvin"))
+    confusion, true = category_confusion(frames), category_numbers(frames["y"])
+    reached = units_by_class(true, frames["storm"], len(LOWER_BOUNDS))
     values = {
         "heat": _heat_section(run, sides.get("Test", frames)),
         "intensity": {
@@ -46,16 +49,32 @@ def storm_sections(run: Run) -> Sections:
             for side, each in sides.items()
         },
         "worst_frames": [row for part in worst.values() for row in part.itertuples()],
-        "confusion": category_confusion(frames),
+        "confusion": confusion,
+        "category_storms": reached,
         "categories": LOWER_BOUNDS,
         "close_up_km": CLOSE_UP_KM,
         "cases": {
-            title: [(row, pictures(row.id)) for row in part.itertuples()]
-            for title, part in cases.items()
+            f"{rank} {side.lower()} frames": _with_pictures(part, listings[side], read)
+            for rank, side, part in shown
         },
     }
     links = {"intensity": "Intensity", "confusion": "Categories", "cases": "Cases"}
-    return Sections(["storms.html", "networks.html"], values, links)
+    return Sections(
+        ["storms.html", "networks.html"], values, links, cautions=strength_cautions(reached)
+    )
+
+
+def _with_pictures(
+    cases: pd.DataFrame, listings: list[Path], read: MapReader
+) -> list[tuple[Any, Pictures]]:
+    """The few frames on show are decoded again, since maps may not have been kept."""
+    images, found = {frame["id"]: frame for each in listings for frame in read_json(each)}, []
+    for case in cases.itertuples():
+        frame = images[case.id]
+        with unchanged(hashes_of([frame])):
+            source = None if frame.get("image") else frame["path"]
+            found.append((case, frame_pictures(source, read(frame)[0])))
+    return found
 
 
 def _marked(cases: pd.DataFrame, prefix: str) -> pd.DataFrame:

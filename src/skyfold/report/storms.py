@@ -4,16 +4,19 @@
 """
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
 from skyfold.cyclone.scale import LOWER_BOUNDS, category
+from skyfold.learn.arrays import Array
 from skyfold.learn.confusion import Confusion, confusion
 from skyfold.learn.metrics import headline_score
 from skyfold.learn.splits import DAY_SECONDS
 from skyfold.report.chart import Axis, Chart
 from skyfold.report.selection import spaced
+from skyfold.report.support import FEW_UNITS, counted
 
 MOST_STORMS = 12
 CASES = 3
@@ -53,9 +56,28 @@ def intensity_curves(frames: pd.DataFrame, cases: pd.DataFrame | None = None) ->
 
 def category_confusion(frames: pd.DataFrame) -> Confusion:
     """True against estimated Saffir-Simpson categories."""
-    names = list(LOWER_BOUNDS)
-    true, called = (pd.Index(names).get_indexer(category(frames[k])) for k in ("y", "wind"))
-    return confusion(true, called, names)
+    true, called = (category_numbers(frames[name]) for name in ("y", "wind"))
+    return confusion(true, called, list(LOWER_BOUNDS))
+
+
+def category_numbers(winds: pd.Series) -> Array:
+    """The place of each wind's category on the scale."""
+    return np.asarray(pd.Index(list(LOWER_BOUNDS)).get_indexer(category(winds)))
+
+
+def strength_cautions(reached: list[int]) -> list[str]:
+    """On the strongest categories, if too few storms reach them. `reached` counts those of each."""
+    strongest = list(zip(LOWER_BOUNDS.items(), reached, strict=True))[::-1]
+    rare = list(takewhile(lambda each: each[1] < FEW_UNITS, strongest))
+    # Where all categories are so rare, the interval's warning has said it.
+    if not 0 < len(rare) < len(strongest):
+        return []
+    (name, least), count = rare[-1]
+    storms = f"Only {counted(count, 'storm')}" if count else "No storm"
+    return [
+        f"{storms} of the training data had winds of category {name} (from {least} kt), "
+        "so little is known of the errors at that strength and above."
+    ]
 
 
 def extreme_cases(frames: pd.DataFrame, units: pd.Series) -> dict[str, pd.DataFrame]:

@@ -1,8 +1,10 @@
 """Charts of a radar's traffic."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from skyfold.report.chart import Axis, Chart
@@ -25,12 +27,18 @@ def traffic_section(table: pd.DataFrame) -> dict[str, Any]:
     """From the lines of `traffic.csv`: each class through time, and its mean in each band."""
     seen = table.dropna(subset="tracks")
     start = seen["hour"].min().floor("D")
+    unit = "Hours" if seen["hour"].max() - start < pd.Timedelta(days=2) else "Days"
     charts = {}
     for name, own in seen.groupby("class", sort=False):
         rate = own.groupby("hour")["per_km_hour"].sum()
-        days = (rate.index - start) / pd.Timedelta(days=1)
-        axes = Axis.around(f"Days from {start:%Y-%m-%d}", days), Axis.around(_RATE, rate, 0)
+        times = (rate.index - start) / pd.Timedelta(1, unit.lower())
+        axes = Axis.around(f"{unit} from {start:%Y-%m-%d} UTC", times), Axis.around(_RATE, rate, 0)
         at = sampled(len(rate), _MOST_HOURS)
-        charts[name] = Chart(*axes, 200, 150).dots(days[at], rate.iloc[at], "model")
-    means = seen.pivot_table("per_km_hour", "class", "from_m", sort=False)
+        charts[name] = Chart(*axes, 200, 150).dots(times[at], rate.iloc[at], "model")
+    # Tracks without a height have a band without limits, which comes last.
+    means = seen.fillna({"from_m": np.inf}).pivot_table("per_km_hour", "class", "from_m")
+    starts = [low for low in means if np.isfinite(low)]
+    bands = [f"{low:g} to {high:g} m" for low, high in pairwise(starts)]
+    bands += [f"from {low:g} m" for low in starts[-1:]] + ["unknown"] * (np.inf in means)
+    means = means.set_axis(bands, axis=1).loc[list(charts)]
     return {"charts": charts, "means": means, "area": seen["area_km2"].iloc[0]}
