@@ -78,6 +78,11 @@ def test_nothing_is_cut_or_too_small_to_read(page, name, medium):
     assert found["loose"] == 0 or medium in ("wide", "phone")
 
 
+def test_a_gap_that_may_be_chance_is_not_called_false_hope(page):
+    text = page("plants")["sections"]["answers"]["text"]
+    assert "may be chance" in text and "false hope" not in text
+
+
 def test_each_category_and_class_says_how_many_storms_or_days_have_it(page, results):
     def shown(counts):
         return [f"only {count}" if count else "0" for count in counts]

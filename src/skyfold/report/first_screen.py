@@ -140,7 +140,7 @@ def _class_cautions(run: Run) -> list[str]:
     y, cautions = run.rows["y"].to_numpy(), []
     recall = pd.Series(run.held_out["ensemble"].argmax(axis=1) == y).groupby(y).mean().sort_values()
     if seldom := [f"{share:.0%} of {classes[k]}" for k, share in recall[recall < _SELDOM].items()]:
-        cautions.append(f"Some classes are seldom recognised: only {some(seldom)}.")
+        cautions.append(f"Some classes are seldom recognised: it finds {some(seldom)}.")
     seen = run.units.groupby(y).nunique().sort_values()
     # Where all classes are so rare, the interval's warning has said it.
     if (rare := seen < FEW_UNITS).any() and run.units.nunique() >= FEW_UNITS:
