@@ -63,8 +63,8 @@ def copied(source, target):
 
 def test_files_are_picked_by_name():
     ours = ["a.nc", "a.nc4", "a.HDF", "a.h5", "HS_H08_20190101_0000_B13_FLDK_R20_S0110.DAT.bz2"]
-    assert all(is_satellite_file(Path(name)) for name in ours)
-    assert not any(is_satellite_file(Path(n)) for n in ("bal142018.dat", "a.jpg", "._a.nc", "nc"))
+    assert all(is_satellite_file(name) for name in ours)
+    assert not any(is_satellite_file(n) for n in ("bal142018.dat", "a.jpg", "._a.nc", "nc"))
 
 
 def test_without_the_extra_a_file_is_answered_with_what_to_install(tmp_path):

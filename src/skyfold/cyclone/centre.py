@@ -10,6 +10,10 @@ from skyfold.cyclone.field import Field, chill_field, window
 
 _SEARCH = 48
 _STEP = 3
+_CANDIDATES = np.arange(-_SEARCH, _SEARCH + 1, _STEP, dtype=np.float32)
+_REACH = 30
+"""In steps: how far from a candidate the cloud counts."""
+_COARSE_SIDE = len(_CANDIDATES) + 2 * _REACH
 _MIN_EYE_SCORE = 8.0
 _POSITION_ERROR = 16
 """Pixels: how far a live position or a frame's middle is taken to be off, along each axis."""
@@ -51,6 +55,18 @@ def _radial_kernels(reach: int, inner: int, power: float, padded: int = 0) -> Fi
     return np.pad(kernels, ((0, 0), margin, margin)).astype(np.float32)
 
 
+def _spectrum(field: Field) -> cv2.typing.MatLike:
+    """Of a field that is padded to a size that is quick to transform."""
+    spare = cv2.getOptimalDFTSize(_COARSE_SIDE) - len(field)
+    return cv2.dft(cv2.copyMakeBorder(field, 0, spare, 0, spare, cv2.BORDER_CONSTANT))
+
+
+def _blur_at_candidates(sigma: float) -> Field:
+    """A Gaussian blur along one axis as a matrix, with a row for each candidate only."""
+    blur = cv2.GaussianBlur(np.eye(_COARSE_SIDE, dtype=np.float32), (1, 0), 0, sigmaY=sigma)
+    return np.asarray(blur[_REACH:-_REACH], np.float32)
+
+
 def _ring(radius: int) -> NDArray[np.uint8]:
     ring = np.zeros((2 * radius + 1,) * 2, np.uint8)
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
@@ -61,14 +77,16 @@ def _ring(radius: int) -> NDArray[np.uint8]:
 
 # These weights make the score a log likelihood of the best-track position, in frames without an
 # eye: rings of cloud out to 360 km, and cloud that is colder around the point than near it.
-_REACH = 30
 _RINGS_OF_CLOUD = (
     1.4 * _radial_kernels(8, 1, 1, _REACH)
     + 0.6 * _radial_kernels(16, 1, 1, _REACH)
     + 16.7 * _radial_kernels(_REACH, 6, 0.5, _REACH)
 )
-_CHILL_AROUND = ((0.025, 2), (-0.065, 5), (0.048, 10))
-_CANDIDATES = np.arange(-_SEARCH, _SEARCH + 1, _STEP, dtype=np.float32)
+_RING_SPECTRA = list(map(_spectrum, _RINGS_OF_CLOUD))
+_CHILL_AROUND = [
+    (weight, _blur_at_candidates(sigma)) for weight, sigma in ((0.025, 2), (-0.065, 5), (0.048, 10))
+]
+_EXPECTED = _bell(_SEARCH // _STEP, _POSITION_ERROR / _STEP)
 _WALLS = [_ring(radius) for radius in (2, 3, 5, 7, 10, 14, 19)]
 
 _NEAR_REACH = 24
@@ -85,12 +103,11 @@ def fix_centre(chill: Field) -> Fix:
     """The mean of the likely centres, so that no one cloud decides; or else an eye near it."""
     patch = _middle(chill, _SEARCH + _STEP * _REACH + 1)
     doubled = _doubled_angles(cv2.GaussianBlur(patch, (5, 5), 0.7), 0.1)
-    scores = _radial(list(map(_reduced, doubled)), _RINGS_OF_CLOUD)
-    coarse, searched = _reduced(patch), (slice(_REACH, -_REACH),) * 2
-    for weight, sigma in _CHILL_AROUND:
-        scores += weight * np.asarray(cv2.GaussianBlur(coarse, (0, 0), sigma), "f4")[searched]
+    scores, coarse = _circling(doubled), _reduced(patch)
+    for weight, blur in _CHILL_AROUND:
+        scores += weight * (blur @ coarse @ blur.T)
 
-    likely = np.exp(scores - scores.max()) * _bell(_SEARCH // _STEP, _POSITION_ERROR / _STEP)
+    likely = np.exp(scores - scores.max()) * _EXPECTED
     likely /= likely.sum()
     across, down = likely.sum(axis=0), likely.sum(axis=1)
     x, y = float(across @ _CANDIDATES), float(down @ _CANDIDATES)
@@ -131,6 +148,16 @@ def _doubled_angles(field: cv2.typing.MatLike, faintest: float) -> list[Field]:
     across -= down
     sine += sine
     return [np.divide(across, norm, out=across), np.divide(sine, norm, out=sine)]
+
+
+def _circling(doubled: list[Field]) -> Field:
+    """`_radial` with the rings of cloud, whose spectra are known."""
+    cosine, sine = (
+        cv2.mulSpectrums(_spectrum(_reduced(part)), rings, 0, conjB=True)
+        for part, rings in zip(doubled, _RING_SPECTRA, strict=True)
+    )
+    scores = cv2.idft(cosine + sine, flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
+    return np.array(scores[: len(_CANDIDATES), : len(_CANDIDATES)], np.float32)
 
 
 def _radial(doubled: list[Field], kernels: Field) -> Field:

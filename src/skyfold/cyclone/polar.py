@@ -1,5 +1,6 @@
 """A storm in polar coordinates, and profiles of it: one row for each radius."""
 
+from functools import cache
 from itertools import pairwise
 
 import cv2
@@ -31,14 +32,19 @@ class Zones:
     def __init__(self, *edges: int) -> None:
         inside = np.array([(low <= KM) & (high > KM) for low, high in pairwise(edges)])
         self._weights = inside / inside.sum(axis=1, keepdims=True)
-        self._suffixes = [f"_{low}_{high}km" for low, high in pairwise(edges)]
+        self._suffixes = tuple(f"_{low}_{high}km" for low, high in pairwise(edges))
 
     def average(self, profiles: Profiles, prefix: str = "") -> dict[str, float]:
         """A feature for each profile and annulus."""
         values = np.array(list(profiles.values()))
         means = values @ self._weights[:, : values.shape[1]].T
-        names = [prefix + name + suffix for name in profiles for suffix in self._suffixes]
+        names = _names(prefix, tuple(profiles), self._suffixes)
         return dict(zip(names, means.ravel().tolist(), strict=True))
+
+
+@cache
+def _names(prefix: str, profiles: tuple[str, ...], suffixes: tuple[str, ...]) -> list[str]:
+    return [prefix + name + suffix for name in profiles for suffix in suffixes]
 
 
 def chill_of(celsius: float) -> float:
@@ -60,10 +66,10 @@ def without_gaps(polar: Field, missing: NDArray[np.bool_]) -> Field:
 
 def levels(polar: Field) -> Profiles:
     """The mean, the SD, and the 10th and 90th percentile around each ring."""
-    ranked = np.sort(polar, axis=1)
+    ranked, mean = np.sort(polar, axis=1), polar.mean(axis=1)
     return {
-        "chill": polar.mean(axis=1),
-        "spread": polar.std(axis=1),
+        "chill": mean,
+        "spread": np.sqrt(np.square(polar - mean[:, None]) @ _ONES / ANGLES),
         "warm_side": ranked[:, ANGLES // 10],
         "cold_side": ranked[:, -1 - ANGLES // 10],
     }
@@ -79,7 +85,7 @@ def asymmetry(polar: Field) -> Profiles:
 def cover(polar: Field) -> Profiles:
     """The share of each ring that is colder than each of some temperatures."""
     return {
-        f"cover{-celsius}": (polar > chill_of(celsius)).mean(axis=1, dtype=np.float32)
+        f"cover{-celsius}": (polar > chill_of(celsius)).astype(np.float32) @ _ONES / ANGLES
         for celsius in COLD_CELSIUS
     }
 

@@ -98,9 +98,10 @@ class ListedFrames(StormLayout):
         """With a table among the inputs its rows are the frames, and folders hold their images."""
         folders = [path for path in paths if path.is_dir()]
         files = [path for path in paths if path.suffix.lower() in IMAGE_ENDINGS and path.is_file()]
-        others = [path for path in paths if path not in folders and path not in files]
+        taken = {*folders, *files}
+        others = [path for path in paths if path not in taken]
         scans = satellite_files([*others, *folders])
-        if tables := [path for path in others if not is_satellite_file(path)]:
+        if tables := [path for path in others if not is_satellite_file(path.name)]:
             parts = [self._listed(table, folders, files) for table in tables]
         else:
             parts = self._unlisted(folders, files, may_be_empty=bool(scans))

@@ -67,7 +67,7 @@ class Nasa(ListedFrames):
     def identify(self, files: list[Path]) -> pd.DataFrame:
         """From the layout's own tables, beside the images or one folder up."""
         ids = pd.Series([path.stem for path in files], dtype="str")
-        parents = {file.absolute().parent for file in files}
+        parents = {folder.absolute() for folder in {file.parent for file in files}}
         tables = [
             path
             for folder in sorted(parents | {parent.parent for parent in parents})

@@ -1,5 +1,6 @@
 """Measuring the frames that a saved model is asked about, on all cores if they are many."""
 
+import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from skyfold.config.plugins import PROVIDERS
 from skyfold.cyclone.map_files import MapReader, measure_maps
 from skyfold.layouts.base import Part, Request
 
-_FRAMES_AT_ONCE = 20
+_FRAMES_AT_ONCE = 50
 _GREY_WORTH_PROCESSES, _COLOUR_WORTH_PROCESSES = 500, 150
 
 Measure = Callable[..., dict[str, Any]]
@@ -28,7 +29,7 @@ def measure_frames(frames: pd.DataFrame, request: Request) -> Iterable[Part]:
     ]
     measure = partial(_measure, readers)
     # A worker outlives the call, and stays in the folder where it started.
-    frames["path"] = [str(Path(path).absolute()) for path in frames["path"]]
+    frames["path"] = frames["path"].map(partial(os.path.join, Path.cwd()))
     batches = (frames[at : at + _FRAMES_AT_ONCE] for at in range(0, len(frames), _FRAMES_AT_ONCE))
     enough = _COLOUR_WORTH_PROCESSES if request.description.colour else _GREY_WORTH_PROCESSES
     # A worker would hold a network of its own, perhaps on one GPU, or an old copy of a plug-in.

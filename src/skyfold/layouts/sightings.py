@@ -47,11 +47,11 @@ def satellite_files(paths: Iterable[Path]) -> list[Path]:
     """Those among these files, and in and below these folders."""
     found: list[Path] = []
     for path in paths:
-        found += [path] * path.is_file()
+        found += [path] * (is_satellite_file(path.name) and path.is_file())
         for parent, children, names in os.walk(path, followlinks=True):
             children[:] = sorted(child for child in children if child[0] != ".")
-            found += (Path(parent, name) for name in sorted(names) if name[0] != ".")
-    return list(filter(is_satellite_file, dict.fromkeys(found)))
+            found += (Path(parent, name) for name in sorted(names) if is_satellite_file(name))
+    return list(dict.fromkeys(found))
 
 
 def sightings(files: list[Path], tracks: Sequence[StormTrack] | None) -> pd.DataFrame:

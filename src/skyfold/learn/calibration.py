@@ -51,7 +51,7 @@ def adapt_to_days(probabilities: Array, usual: Array, days: Array) -> Array:
 
 def normalised(scores: Array) -> Array:
     """Rows that sum to one, in which no class is impossible."""
-    floored = np.maximum(scores, _FLOOR)
+    floored = np.maximum(scores, _FLOOR, order="F")
     return np.asarray(floored / floored.sum(axis=1, keepdims=True))
 
 
@@ -102,8 +102,12 @@ def _fit_prior(predicted: Array, y: Array, folds: Array) -> State:
 
     Typical is the geometric mean over folds, which one day's passage of a class cannot dominate.
     """
-    counts = [np.bincount(y[folds == fold], None, predicted.shape[1]) for fold in np.unique(folds)]
-    return _fit_softmax(predicted, y, np.log(np.add(counts, 2)).mean(axis=0)[None], 1, (0, 2))
+    classes = predicted.shape[1]
+    counts = np.bincount(folds * classes + y, None, (folds.max() + 1) * classes).reshape(
+        -1, classes
+    )
+    counts = counts[counts.any(axis=1)]
+    return _fit_softmax(predicted, y, np.log(counts + 2).mean(axis=0)[None], 1, (0, 2))
 
 
 def _fit_softmax(
@@ -112,17 +116,19 @@ def _fit_softmax(
     """A slope, and offsets that are a sum of `patterns` with weights near `usual`."""
     from scipy.optimize import minimize
 
-    logs, truth = _log(predicted), np.eye(predicted.shape[1])[y]
-    start = np.r_[1.0, np.full(len(patterns), usual)]
+    logs, start = np.asfortranarray(_log(predicted)), np.r_[1.0, np.full(len(patterns), usual)]
+    # Of the labels, only these sums matter: what each parameter adds to the true classes' scores.
+    true_sums = np.r_[logs[np.arange(len(y)), y].sum(), patterns[:, y].sum(axis=1)]
 
     def loss(parameters: Array) -> tuple[float, Array]:
-        fitted, moved = (
-            softmax(parameters[0] * logs + parameters[1:] @ patterns),
-            parameters - start,
-        )
-        excess = fitted - truth
-        gradient = np.r_[(excess * logs).sum(), patterns @ excess.sum(axis=0)]
-        return -np.log((fitted * truth).sum(axis=1)).sum() + moved @ moved / 2, gradient + moved
+        scores, moved = parameters[0] * logs + parameters[1:] @ patterns, parameters - start
+        highest = scores.max(axis=1, keepdims=True)
+        odds = np.exp(scores - highest)
+        totals = odds.sum(axis=1, keepdims=True)
+        odds /= totals
+        expected_sums = np.r_[np.einsum("ij,ij", odds, logs), patterns @ odds.sum(axis=0)]
+        log_loss = (highest + np.log(totals)).sum() - parameters @ true_sums
+        return log_loss + moved @ moved / 2, expected_sums - true_sums + moved
 
     found = minimize(loss, start, jac=True, bounds=[(0.05, 10), *[limits] * len(patterns)]).x
     return {"slope": float(found[0]), "offsets": (found[1:] @ patterns).tolist()}

@@ -25,12 +25,11 @@ def cross_fit(
     members, parts = settings["members"], []
     for fold, ensemble in enumerate(by_fold):
         at = held_out.folds == fold
+        usual, lone = (each.compress(at, axis=1) for each in (held_out.predicted, held_out.lone))
         part = {
-            "models": calibrated(calibrators[fold], held_out.predicted[:, at]).swapaxes(0, 1),
-            "ensemble": apply_ensemble(
-                ensemble, held_out.predicted[members][:, at], context.take(at)
-            ),
-            "lone": apply_ensemble(ensemble, held_out.lone[members][:, at]),
+            "models": calibrated(calibrators[fold], usual).swapaxes(0, 1),
+            "ensemble": apply_ensemble(ensemble, usual[members], context.take(at)),
+            "lone": apply_ensemble(ensemble, lone[members]),
         }
         if not held_out.classify:
             young = context.take(at).is_young(ensemble["youth"], part["ensemble"])
@@ -47,19 +46,20 @@ def _fit_ensemble(
     held_out: HeldOut, side: Array, calibrators: list[State], settings: State, context: RowContext
 ) -> State:
     members, classify, y = settings["members"], held_out.classify, held_out.y[side]
-    all_inputs = calibrated(calibrators, held_out.predicted)[members]
-    inputs = all_inputs[:, side]
+    own_calibrators = [calibrators[member] for member in members]
+    all_inputs = calibrated(own_calibrators, [held_out.predicted[member] for member in members])
+    inputs = all_inputs.compress(side, axis=1)
     folds, weight = held_out.folds[side], None if held_out.weight is None else held_out.weight[side]
     blend = fit_blend(settings["method"], inputs, y, held_out.metric, weight)
     everything = apply_blend(blend, all_inputs, classify)
-    for fold in np.unique(folds):
+    for fold in np.unique(folds) if context.consensus else ():
         at = held_out.folds == fold
         everything[at] = context.take(at).pooled(everything[at])
     blended = everything[side]
     calibrator = fit_calibrator(settings["calibration"], blended, y, folds)
     ensemble = {
         "classify": classify,
-        "calibrators": [calibrators[member] for member in members],
+        "calibrators": own_calibrators,
         "blend": blend,
         "calibrator": calibrator,
         "usual_mix": settings["adapt"] and calibrate(calibrator, blended).mean(axis=0).tolist(),

@@ -109,11 +109,12 @@ def scale(x: Array, scaling: dict[str, Array]) -> Array:
     if "mean" in scaling:
         centred = filled - scaling["mean"]
         return np.asarray(np.divide(centred, scaling["spread"], out=centred))
+    return np.array(list(map(_normal_scores, filled.T, scaling["quantiles"]))).T
+
+
+def _normal_scores(column: Array, knots: Array) -> Array:
+    scores = np.interp(column, knots, _NORMAL_SCORES)
+    if (knots[1:] > knots[:-1]).all():
+        return np.asarray(scores)
     # Interpolating from both ends gives a run of tied quantiles its middle score.
-    return np.column_stack(
-        [
-            np.interp(column, knots, _NORMAL_SCORES) / 2
-            - np.interp(-column, -knots[::-1], _NORMAL_SCORES) / 2
-            for column, knots in zip(filled.T, scaling["quantiles"], strict=True)
-        ]
-    )
+    return np.asarray(scores / 2 - np.interp(-column, -knots[::-1], _NORMAL_SCORES) / 2)

@@ -47,18 +47,20 @@ class _Totals:
         return _Totals(*_all_rows(self.unit), self.weight)
 
 
-def _average_precisions(y: Array, predicted: Array, totals: _Totals) -> Array:
-    """(resamples, classes); NaN where a class has no row. Tied scores count as one step."""
+def _average_precisions(y: Array, predicted: Array, totals: _Totals, shift: bool = True) -> Array:
+    """(resamples, classes); NaN where a class has no row. Tied scores count as one step.
+
+    Without `shift`, resamples keep what fewer thresholds lose, so only their spread is right.
+    """
     result = np.full((len(totals.draws), predicted.shape[1]), np.nan)
-    for label in np.unique(y):
+    for label in np.flatnonzero(np.bincount(y)):
         precision = partial(_average_precision, predicted[:, label], y == label)
         levels = np.unique(predicted[y == label, label])
-        if len(totals.draws) == 1 or len(levels) <= _MOST_THRESHOLDS:
-            result[:, label] = precision(levels, totals)
-        else:
-            few, whole = levels[:: 1 + len(levels) // _MOST_THRESHOLDS], totals.of_all_rows()
-            lost = precision(levels, whole) - precision(few, whole)
-            result[:, label] = precision(few, totals) + lost
+        few = levels[:: 1 + (len(levels) - 1) // _MOST_THRESHOLDS if len(totals.draws) > 1 else 1]
+        result[:, label] = precision(few, totals)
+        if shift and len(few) < len(levels):
+            whole = totals.of_all_rows()
+            result[:, label] += (precision(levels, whole) - precision(few, whole))[0]
     return result
 
 
@@ -170,21 +172,25 @@ def score(
 ) -> dict[str, Any]:
     """The usual metrics and this one, each as `{value, interval}`, and each class's precision."""
     (unit, draws), usual = resamples(units), ("map", "log_loss") if classes else _OF_NUMBERS
+    totals = _Totals(unit, draws, np.ones(len(y)) if weight is None else weight)
+    with np.errstate(invalid="ignore"):
+        precisions = _average_precisions(y, predicted, totals.of_all_rows()) if classes else None
     scores: dict[str, Any] = {}
     for name in dict.fromkeys((*usual, metric or usual[0])):
-        value = headline_score(y, predicted, name, weight)
-        resampled = measure(name, y, predicted, unit, draws, weight)
-        if name == "map":
+        if name == "map" and precisions is not None:
+            value = _mean_of_classes(precisions)[0]
+            with np.errstate(invalid="ignore"):
+                spread = _mean_of_classes(_average_precisions(y, predicted, totals, shift=False))
             # A resample that repeats or drops a rare class scores too high: only its spread counts.
-            resampled = (resampled - np.median(resampled) + value).clip(0, 1)
+            resampled = (spread - np.median(spread) + value).clip(0, 1)
+        else:
+            value = headline_score(y, predicted, name, weight)
+            resampled = measure(name, y, predicted, unit, draws, weight)
         scores[name] = _estimate(value, resampled, unit)
-    if classes:
-        whole = _Totals(*_all_rows(y), np.ones(len(y)) if weight is None else weight)
-        with np.errstate(invalid="ignore"):
-            precisions = _average_precisions(y, predicted, whole)[0]
+    if precisions is not None:
         scores["average_precision"] = {
             name: None if np.isnan(value) else float(value)
-            for name, value in zip(classes, precisions, strict=True)
+            for name, value in zip(classes, precisions[0], strict=True)
         }
     return scores
 

@@ -4,7 +4,7 @@ An ensemble holds a calibrator per model, the blend, a calibrator for the blend 
 the intervals. The one that scores a fold is fitted, in all its parts, without that fold.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -88,13 +88,15 @@ def fit_calibrators(method: str, held_out: HeldOut) -> list[list[State]]:
     return [
         [
             fit_calibrator(method, model[side], held_out.y[side], held_out.folds[side])
+            if method != "none"
+            else {"method": method}
             for model in held_out.predicted
         ]
         for side in held_out.training_sides()
     ]
 
 
-def calibrated(calibrators: list[State], predicted: Array) -> Array:
+def calibrated(calibrators: list[State], predicted: Iterable[Array]) -> Array:
     """Each model's predictions after its own calibrator."""
     return np.stack([calibrate(*pair) for pair in zip(calibrators, predicted, strict=True)])
 

@@ -63,8 +63,7 @@ class FittedModel:
 
     def model_outputs(self, table: pd.DataFrame) -> Array:
         """(models, rows, outputs), in which no row depends on another."""
-        table = table.copy(deep=False)
-        table.attrs = {}
+        table = _without_attrs(table)
         starts = range(0, len(table), _ROWS_AT_ONCE)
         return np.hstack([self._models(table[at : at + _ROWS_AT_ONCE]) for at in starts])
 
@@ -91,7 +90,7 @@ class FittedModel:
 
         A row with a `problem` is not in the table, and its numbers are left blank.
         """
-        about, usable = self.description, without_problems(rows)
+        about, usable, table = self.description, without_problems(rows), _without_attrs(table)
         at = np.flatnonzero(rows["id"].isin(usable["id"]))
         predicted = np.full((len(rows), len(about.outputs)), np.nan)
         ends, reasons = np.full((len(rows), 2), np.nan), np.full(len(rows), "", object)
@@ -119,6 +118,13 @@ class FittedModel:
             details["height"] = rows["altitude"].to_numpy().round(1)
         named = {detail_header(name, about): each for name, each in details.items()}
         return as_submission(rows["id"], _rounded(predicted), about).assign(**named)
+
+
+def _without_attrs(table: pd.DataFrame) -> pd.DataFrame:
+    """pandas would copy them for every column that is taken."""
+    table = table.copy(deep=False)
+    table.attrs = {}
+    return table
 
 
 def _rounded(values: Array) -> Array:

@@ -42,7 +42,8 @@ class Fits:
         for scheme in self.schemes:
             of_model = partial(self._of_model, scheme, rows, found)
             prediction = gated_predictions(of_model, self.layout, self.gates, self.threshold)
-            usual, lone = np.stack([prediction(*model) for model in self.roles.items()], axis=1)
+            models = [prediction(*model) for model in self.roles.items()]
+            usual, lone = np.ascontiguousarray(np.stack(models, axis=1))
             by_scheme[scheme] = self.as_held_out(scheme, rows, usual, lone)
         return by_scheme
 

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from skyfold.config import feature_sets
 from skyfold.config.feature_sets import FEATURE_SETS
@@ -170,7 +171,8 @@ def _save(frame: pd.DataFrame, path: Path) -> None:
             pa.array(frame[name])
         except (pa.ArrowException, OverflowError):
             frame[name] = frame[name].astype(object).astype("str")
-    frame.to_parquet(path, compression=None, index=False)
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    pq.write_table(table, path, compression=None, use_dictionary=False, write_statistics=False)
 
 
 def _with_progress(parts: Iterable[Part]) -> Iterator[Part]:
@@ -187,5 +189,6 @@ def _with_progress(parts: Iterable[Part]) -> Iterator[Part]:
 def _concatenated(parts: Iterable[Part]) -> Part:
     done = list(parts)
     rows = pd.concat([rows for rows, _ in done], ignore_index=True)
-    measured = [own for part, own in done if len(without_problems(part))] or [{}]
+    # A part in which every row has a problem has no columns either.
+    measured = [own for _, own in done if any(map(len, own.values()))] or [{}]
     return rows, {name: pd.concat([own[name] for own in measured]) for name in measured[0]}

@@ -16,6 +16,8 @@ def is_usual_code(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Runs of nines, the limits of number types, and the fill values of common formats."""
     size = np.abs(numbers)
     usual, near = size > 1e308, (size >= 99) & (size < 3.4028236e38)
+    if not near.any():
+        return usual
     # As 32-bit floats, in which -99.9 is often stored.
     stored = size[near].astype(np.float32)
     usual[near] = _USUAL.take(_USUAL.searchsorted(stored), mode="clip") == stored

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _COMPARED = 200
 _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2014\u00ad\u200b\u200e\u200f\u2060\ufeff]+")
@@ -11,6 +12,7 @@ _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2014\u00ad\u200b\u200e\u200f\u2060\ufe
 _SIGN = re.compile(r"(?<![^\s_])-(?=\d)")
 
 
+@lru_cache(4096)
 def normalise(name: str) -> str:
     """Drop letter case, Unicode form, spaces, underscores and hyphens."""
     folded = unicodedata.normalize("NFKC", name).casefold()

@@ -19,6 +19,7 @@ from skyfold.tables.cells import (
     rewrite,
 )
 
+_FEWEST_SUMMED = 10
 _GROUPS = ("[, '\u2019]", "[. '\u2019]")
 # A number with a decimal point, and one with a decimal comma.
 _POINT, _COMMA = (
@@ -115,9 +116,12 @@ def decimal_mark(values: pa.ChunkedArray, numbers: NDArray[np.float64]) -> str |
 
 def ends_in_total(numbers: NDArray[np.float64]) -> bool:
     """Whether the last is the sum of enough others, as rounded for display, to be no chance."""
+    if len(numbers) <= _FEWEST_SUMMED:
+        return False
     last, others = numbers[-1], np.nan_to_num(numbers[:-1])
-    stands_out = abs(last) / 2 > np.abs(others).max(initial=0) and len(np.unique(others)) >= 10
-    return bool(stands_out and np.isclose(others.sum(), last, 1e-3, 0))
+    if abs(last) / 2 <= np.abs(others).max() or len(np.unique(others)) < _FEWEST_SUMMED:
+        return False
+    return bool(np.isclose(others.sum(), last, 1e-3, 0))
 
 
 def looks_like_number(text: pa.ChunkedArray) -> NDArray[np.bool_]:

@@ -29,10 +29,10 @@ _BY_CONTENT = ("hursat", "digital_typhoon", "cf")
 _BY_NAME = "geostationary"
 
 
-def is_satellite_file(path: Path) -> bool:
+def is_satellite_file(name: str) -> bool:
     """Whether a file's name is that of satellite data."""
-    is_known = Path(path.name.lower().removesuffix(".gz")).suffix in _ENDINGS
-    return bool(is_known or _RAW_NAMES.fullmatch(path.name)) and not path.name.startswith(".")
+    is_known = name.lower().removesuffix(".gz").endswith(_ENDINGS)
+    return bool(is_known or _RAW_NAMES.fullmatch(name)) and not name.startswith(".")
 
 
 def list_images(paths: Sequence[Path]) -> list[Image]:

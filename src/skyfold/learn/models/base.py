@@ -70,5 +70,7 @@ class Learner(ABC):
 
 def softmax(scores: Array) -> Array:
     """Probabilities from rows of raw scores."""
+    # NumPy reduces short rows many times faster if each column is contiguous.
+    scores = np.asfortranarray(scores)
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
