@@ -32,9 +32,9 @@ def cross_fit(
             "lone": apply_ensemble(ensemble, lone[members]),
         }
         if not held_out.classify:
-            young = context.take(at).is_young(ensemble["youth"], part["ensemble"])
-            never = np.zeros(at.sum(), bool)
-            part["bounds"] = bounds(ensemble["interval"], part["ensemble"][:, 0], young)
+            rows, estimates, never = context.take(at), part["ensemble"], np.zeros(at.sum(), bool)
+            young, rise = rows.is_young(ensemble["youth"], estimates), rows.rise(estimates)
+            part["bounds"] = bounds(ensemble["interval"], estimates[:, 0], young, rise)
             part["lone_bounds"] = bounds(ensemble["lone_interval"], part["lone"][:, 0], never)
         parts.append(part)
     order = np.argsort(np.argsort(held_out.folds, kind="stable"))
@@ -74,10 +74,12 @@ def _fit_ensemble(
         estimates, rows = blended[:, 0], context.take(side)
         if young := settings.get("youth"):
             youth = context.youth(young, everything)[side]
-            ensemble["youth"] = fit_youth(young, estimates, y, youth)
+            series = rows.rows[context.series].nunique() if context.series else 0
+            ensemble["youth"] = fit_youth(young, estimates, y, youth, series)
             estimates = corrected(ensemble["youth"], estimates, youth)
         lone = apply_ensemble(ensemble, held_out.lone[members][:, side])
-        ensemble["interval"] = fit_interval(estimates, y, rows.is_young(young, estimates[:, None]))
+        is_young, rise = rows.is_young(young, estimates[:, None]), rows.rise(estimates[:, None])
+        ensemble["interval"] = fit_interval(estimates, y, is_young, rise)
         ensemble["lone_interval"] = fit_interval(lone[:, 0], y, np.zeros(len(y), bool))
     return ensemble
 

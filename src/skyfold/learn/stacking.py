@@ -20,6 +20,8 @@ from skyfold.learn.youth import corrected, youth_of
 from skyfold.places import site_days
 from skyfold.wording import OF_NUMBERS
 
+_RISE_SECONDS = 6 * 3600
+
 
 @dataclass(frozen=True)
 class RowContext:
@@ -47,6 +49,20 @@ class RowContext:
             return np.zeros(len(self.rows), bool)
         early = self.rows["age"].to_numpy() <= settings["hours"] * 3600 / 2
         return np.asarray(early & (self.youth(settings, predicted) > 0))
+
+    def rise(self, predicted: Array) -> Array | None:
+        """How much each estimate has grown in the last hours of its series, if it has."""
+        if not self.series:
+            return None
+        values, times, rise = (
+            predicted[:, 0],
+            self.rows["time"].to_numpy(),
+            np.zeros(len(predicted)),
+        )
+        for at in self.rows.groupby(self.series).indices.values():
+            at = at[np.argsort(times[at], kind="stable")]
+            rise[at] = values[at] - np.interp(times[at] - _RISE_SECONDS, times[at], values[at])
+        return rise.clip(0)
 
     def pooled(self, predicted: Array) -> Array:
         """The predictions after any consensus of neighbours."""
@@ -126,7 +142,7 @@ def apply_ensemble(ensemble: State, predicted: Array, context: RowContext | None
 def ensemble_bounds(ensemble: State, predicted: Array, alone: Array, context: RowContext) -> Array:
     """Rows without history or neighbours get the wider interval that such rows need."""
     young = context.is_young(ensemble.get("youth"), predicted)
-    usual = bounds(ensemble["interval"], predicted[:, 0], young)
+    usual = bounds(ensemble["interval"], predicted[:, 0], young, context.rise(predicted))
     lone = bounds(ensemble["lone_interval"], predicted[:, 0], np.zeros(len(alone), bool))
     return np.where((alone & ~young)[:, None], lone, usual)
 

@@ -11,14 +11,22 @@ from skyfold.learn.arrays import Array, State
 
 _PENALTY = 50.0
 """With few young rows, the correction stays small."""
-_OFFSET_UNIT = 10.0
+_STEP_UNIT = 10.0
+_SERIES_TO_TRUST = 5
 
 
-def fit_youth(settings: State, predicted: Array, y: Array, youth: Array) -> State:
-    """`youth` is from `youth_of`. The fit also gives older rows an offset."""
+def fit_youth(settings: State, predicted: Array, y: Array, youth: Array, series: int) -> State:
+    """`youth` is from `youth_of`, and `series` counts those that the rows belong to.
+
+    What young rows lose, all rows regain as an offset, since the models are right on average. A
+    free offset would learn the held-out bias of a few series, which is noise.
+    """
     terms = _terms(settings, predicted, youth)
+    usual = terms.mean(axis=0) * series / (series + _SERIES_TO_TRUST)
+    terms -= usual
     gram = terms.T @ terms + _PENALTY * np.eye(terms.shape[1])
-    return {**settings, "weights": np.linalg.solve(gram, terms.T @ (y - predicted)).tolist()}
+    weights = np.linalg.solve(gram, terms.T @ (y - predicted))
+    return {**settings, "weights": weights.tolist(), "offset": float(-usual @ weights)}
 
 
 def youth_of(settings: State, predicted: Array, rows: pd.DataFrame, series: str | None) -> Array:
@@ -34,9 +42,9 @@ def youth_of(settings: State, predicted: Array, rows: pd.DataFrame, series: str 
 
 def corrected(fitted: State, predicted: Array, youth: Array) -> Array:
     """The estimates, drawn towards the typical start."""
-    return np.asarray(predicted + _terms(fitted, predicted, youth) @ fitted["weights"])
+    change = _terms(fitted, predicted, youth) @ fitted["weights"] + fitted["offset"]
+    return np.asarray(predicted + change)
 
 
 def _terms(settings: State, predicted: Array, youth: Array) -> Array:
-    offset = np.full(len(predicted), _OFFSET_UNIT)
-    return np.column_stack([youth * (predicted - settings["start"]), youth * offset, offset])
+    return np.column_stack([youth * (predicted - settings["start"]), youth * _STEP_UNIT])
