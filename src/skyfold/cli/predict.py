@@ -1,12 +1,17 @@
 """`skyfold predict`."""
 
 import sys
+from functools import partial
+from itertools import permutations
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from skyfold.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def predict(
@@ -23,10 +28,8 @@ def predict(
     plugin: Annotated[list[Path] | None, typer.Option(help="A plug-in that it needs.")] = None,
 ) -> None:
     """Apply a saved model to new images, tracks or rows."""
-    from skyfold.files import atomic
     from skyfold.model.predict import Model
     from skyfold.model.submission import detail_header
-    from skyfold.tables.writer import write_csv
 
     if output.suffix.lower() not in (".csv", ".parquet") or (
         output.exists() and not output.is_file()
@@ -37,38 +40,40 @@ def predict(
     if output.exists() and output.stat().st_size and not _holds_predictions(output):
         raise InputError(f"{output}: holds other data than predictions; name another file to write")
     if report:
-        from skyfold.model.new_page import DrawingModel, check_page
+        from skyfold.model.new_page import check_page
 
         check_page(report, [*inputs, track, *(knmi or ()), *(open_meteo or ())])
-        if report.resolve() in output.resolve().parents or (
-            output.resolve() in report.resolve().parents
-        ):
+        if any(a.resolve() in b.resolve().parents for a, b in permutations((report, output))):
             raise InputError(f"{report} and {output}: one would be the other's folder")
-        loaded: Model = (drawing := DrawingModel(model, plugin or ()))
-    else:
-        loaded = Model(model, plugin or ())
-    predictions = loaded.predict(
+    loaded = Model(model, plugin or ())
+    loaded.predict(
         *inputs,
         knmi=knmi or (),
         open_meteo=open_meteo or (),
         progress=sys.stderr.isatty(),
         track=track,
         extrapolate=extrapolate,
+        report=report,
+        save=partial(_write, output, detail_header("unusual", loaded.description)),
     )
+    if report:
+        print(f"Drew them in {report}.")
+
+
+def _write(output: Path, unusual: str, predictions: "pd.DataFrame") -> None:
+    from skyfold.files import atomic
+    from skyfold.tables.writer import write_csv
+
     with atomic(output) as draft:
         if output.suffix.lower() == ".parquet":
             predictions.attrs.pop("policy", None)  # it names a file of this machine
             predictions.to_parquet(draft)
         else:
             write_csv(predictions, draft)
-    count = len(predictions)
-    unusual = predictions[detail_header("unusual", loaded.description)].sum()
-    print(f"Wrote {count} row(s) to {output}; {unusual} unlike the training data.")
+    count, unlike = len(predictions), predictions[unusual].sum()
+    print(f"Wrote {count} row(s) to {output}; {unlike} unlike the training data.")
     for note in predictions.attrs["notes"]:
         print(note)
-    if report:
-        drawing.draw(report, track)
-        print(f"Drew them in {report}.")
 
 
 def _holds_predictions(path: Path) -> bool:

@@ -23,7 +23,7 @@ def add_storm_scores(run: Run) -> None:
     if (weak := _weakening(rows)).any():
         y, units = (rows[name].to_numpy()[weak] for name in ("y", f"{run.scheme}_unit"))
         scores = score(y, run.held_out["ensemble"][weak], [], units)
-        metrics["weakening"] = {"rows": int(weak.sum()), **scores}
+        metrics["weakening"] = {"rows": int(weak.sum()), "units": len(set(units)), **scores}
         metrics["subsets"] = {"weakening": "while storms weaken"}
     found = pd.Series(category(run.held_out["ensemble"][:, 0]))
     groups = {name: (found == name).to_numpy() for name in LOWER_BOUNDS}

@@ -1,8 +1,6 @@
 """The page that `predict --report` writes."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -15,49 +13,14 @@ from skyfold.config.deployment import Traffic
 from skyfold.config.description import Description
 from skyfold.errors import InputError
 from skyfold.files import atomic
-from skyfold.layouts.base import Request, layout_named
+from skyfold.layouts.base import layout_named
 from skyfold.model.feature_tables import without_problems
-from skyfold.model.new_rows import Measurer
-from skyfold.model.predict import Model
 from skyfold.model.submission import detail_header
 from skyfold.radar.policy import Policy
 from skyfold.report import new_data
 from skyfold.report.page import render_page
 
 _MARK = b'<meta name="generator" content="skyfold predict">'
-
-
-class PageMeasurer(Measurer):
-    """It also measures what only the page needs."""
-
-    @cached_property
-    def _request(self) -> Request:
-        return replace(super()._request, drawn=True)
-
-    def measure(self, *args: Any, **kwargs: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The rows carry the policy that their exposure was measured under."""
-        table, rows = super().measure(*args, **kwargs)
-        if self.policy:
-            rows.attrs["policy"] = self.policy.model_dump()
-        return table, rows
-
-
-class DrawingModel(Model):
-    """It draws its last predictions on request, so that they can be saved first."""
-
-    def __init__(self, folder: Path, plugins: Sequence[Path] = ()) -> None:
-        super().__init__(folder, plugins)
-        self._measurer = PageMeasurer(self.folder.absolute(), self.info, self.policy)
-
-    def predict_features(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-        """Keep what the page needs."""
-        predictions = super().predict_features(table, rows)
-        self._last = predictions, rows, table.attrs["notes"]
-        return predictions
-
-    def draw(self, path: Path, track: Path | None) -> None:
-        """Write the page of the last call to `predict`."""
-        write_page(path, self._name, self.description, *self._last, track)
 
 
 def check_page(path: Path, inputs: Iterable[object]) -> None:
@@ -88,6 +51,7 @@ def write_page(
     rows: pd.DataFrame,
     notes: list[str],
     track: str | PathLike[str] | None,
+    policy: Policy | None,
 ) -> None:
     """Draw the predictions, which are in the order of their rows."""
     headers = dict(about.headers)
@@ -106,7 +70,6 @@ def write_page(
         content["classes"] = new_data.class_counts(outputs)
         content["most_classes"] = new_data.MOST_CLASSES
         if "km" in rows:
-            policy = Policy(**rows.attrs["policy"]) if "policy" in rows.attrs else None
             content |= new_data.track_figures(rows, outputs, Traffic().bands_m, policy)
     elif content["refused"] < len(rows):
         ends = {e: predictions[detail_header(e, about)].to_numpy() for e in ("lower", "upper")}

@@ -50,6 +50,7 @@ class Measurer:
         open_meteo: WeatherFiles = (),
         progress: bool = False,
         track: str | PathLike[str] | None = None,
+        drawn: bool = False,
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The features, with `attrs["notes"]`, and where and when each row is.
 
@@ -59,9 +60,8 @@ class Measurer:
         notes = ["The model was trained on simulated data."] * info.description.simulated
         if track and not info.description.grid:
             raise InputError(f"{track}: a track is for a model of storms, and this is none")
-        parts = self.layout.measure(
-            paths, replace(self._request, track=Path(track) if track else None)
-        )
+        request = replace(self._request, track=Path(track) if track else None, drawn=drawn)
+        parts = self.layout.measure(paths, request)
         rows, sets = _concatenated(_with_progress(parts) if progress else parts)
         if (repeated := rows["id"].duplicated()).any():
             raise InputError(f"the id '{rows['id'][repeated.argmax()]}' is in the input twice")

@@ -1,6 +1,6 @@
 """A saved model applied to raw data, through the feature code of training."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -57,37 +57,34 @@ class Model(FittedModel):
         track: str | PathLike[str] | None = None,
         extrapolate: bool = False,
         report: str | PathLike[str] | None = None,
+        save: Callable[[pd.DataFrame], None] | None = None,
     ) -> pd.DataFrame:
         """One row per frame, track or row. `attrs["notes"]` says what else is worth knowing.
 
         History and neighbours come from the rows given in one call. `track` is a file that says
         where storms are. `extrapolate` accepts a column that is far outside its training range.
-        `report` is an HTML file to draw the predictions in.
+        `report` is an HTML file to draw the predictions in, and `save` is given them before that.
         """
-        measurer = self._measurer
         if report:
             from skyfold.model import new_page
 
             new_page.check_page(Path(report), [*inputs, track, *knmi, *open_meteo])
-            measurer = new_page.PageMeasurer(measurer.folder, self.info, self.policy)
         with as_files(inputs) as paths:
-            table, rows = measurer.measure(paths, knmi, open_meteo, progress, track)
+            table, rows = self._measurer.measure(
+                paths, knmi, open_meteo, progress, track, drawn=bool(report)
+            )
         if doubt := self._doubt_of_units(table, rows):
             if not extrapolate:
                 raise InputError(f"{doubt}; check the units, or accept that with --extrapolate")
             table.attrs["notes"].append(f"{doubt}. No score covers such rows.")
-        predictions = self.predict_features(table, rows)
+        by_row, notes = self.predict_features(table, rows), table.attrs["notes"]
+        predictions = self._with_actions(self.layout.arranged(by_row, rows), rows)
+        predictions.attrs["notes"] = notes
+        if save:
+            save(predictions)
         if report:
-            about, notes = self.description, table.attrs["notes"]
-            new_page.write_page(Path(report), self._name, about, predictions, rows, notes, track)
-        predictions = self.layout.arranged(predictions, rows)
-        if self.policy:
-            classes = class_probabilities(predictions, self.description)
-            decided = decide(rows.set_index("id").filter(_EXPOSURE), classes, self.policy)
-            for name in decided:
-                predictions[detail_header(name, self.description)] = decided[name].to_numpy()
-            predictions.attrs["policy"] = self.policy.model_dump()
-        predictions.attrs["notes"] = table.attrs["notes"]
+            about, policy = self.description, self.policy
+            new_page.write_page(Path(report), self._name, about, by_row, rows, notes, track, policy)
         return predictions
 
     def features(
@@ -102,6 +99,15 @@ class Model(FittedModel):
         with as_files(inputs) as paths:
             table, rows = self._measurer.measure(paths, knmi, open_meteo, progress, track)
         return table, without_problems(rows)
+
+    def _with_actions(self, predictions: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        if self.policy:
+            classes = class_probabilities(predictions, self.description)
+            decided = decide(rows.set_index("id").filter(_EXPOSURE), classes, self.policy)
+            for name in decided:
+                predictions[detail_header(name, self.description)] = decided[name].to_numpy()
+            predictions.attrs["policy"] = self.policy.model_dump()
+        return predictions
 
     def _doubt_of_units(self, table: pd.DataFrame, rows: pd.DataFrame) -> str:
         if "columns" in self.info.sets:
