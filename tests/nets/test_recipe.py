@@ -26,6 +26,12 @@ TASK = {
     "models": {"global": {"seeds": [0, 1]}, "distributed": {"least_storms": 2}},
 }
 
+JOINED = TASK | {
+    "recipe": "default",
+    "schemes": ["storm"],
+    "models": {"global": {"kind": "alexnet", "seeds": [0, 1]}},
+}
+
 WITHOUT_TORCH = """
 from importlib.machinery import PathFinder
 
@@ -85,14 +91,6 @@ def test_only_jobs_that_train_a_network_ask_for_a_gpu(finished):
     assert asked == {"constant": "0", "global": "1", "distributed": "1"}
 
 
-def test_a_network_joins_the_default_ensemble(finished, tmp_path):
-    joined = {**TASK, "recipe": "default", "schemes": ["storm"], "models": {"alexnet": {}}}
-    project = finished.copy(tmp_path / "copy").configure(joined)
-    project.run("submit", "--set", "tasks.task.use=[lightgbm, alexnet]")
-    assert {"alexnet", "lightgbm"} <= set(Model(project.results / "model").members)
-    assert_predicts_its_submission(project)
-
-
 @pytest.mark.parametrize(
     ("models", "cause"),
     [
@@ -108,13 +106,27 @@ def test_a_network_that_cannot_work_is_refused(finished, models, cause):
         )
 
 
-def test_without_the_extra_a_network_says_what_to_install_and_the_rest_runs(finished, tmp_path):
+def test_a_network_among_other_models_takes_all_frames(finished):
+    task = Task(**{**JOINED, "models": {"alexnet": {}}})
+    models = resolve("task", task, Inventory.load(finished.results / "inputs")).main.models
+    assert models["alexnet"].features == ["pixels", "earlier_pixels"]
+    assert models["alexnet"].blend and models["lightgbm"].blend
+
+
+def test_without_the_extra_the_rest_runs_and_with_it_a_network_joins_them(finished, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(WITHOUT_TORCH)
     project = finished.copy(tmp_path / "copy")
     path = [str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])]
-    project.env["PYTHONPATH"] = os.pathsep.join(path)
-    assert "[nets]" in project.refusal()
-    predict = ("skyfold", "predict", project.results / "model", "data/test", "-o", "out.csv")
-    assert "[nets]" in project.call(*predict, check=False).stderr
-    plain = {"layout": "nasa", "data": "data", "use": ["ridge"], "folds": 2, "schemes": ["storm"]}
-    project.configure(plain).run()
+    bare = Project(project.folder, {"PYTHONPATH": os.pathsep.join(path)})
+    assert "[nets]" in bare.refusal()
+    predict = ("skyfold", "predict", bare.results / "model", "data/test", "-o", "out.csv")
+    assert "[nets]" in bare.call(*predict, check=False).stderr
+    # A whole run would remove the networks' fits, which the next one uses again.
+    bare.configure({**JOINED, "use": ["lightgbm"]}).run("oof")
+
+    project.configure({**JOINED, "use": ["lightgbm", "global"]})
+    assert "fit_model" not in rules(project.jobs_run_by(lambda: project.run("submit")))
+    assert {"global", "lightgbm"} <= set(Model(project.results / "model").members)
+    assert_predicts_its_submission(project)
+
+    bare.configure({**JOINED, "use": ["lightgbm"]}).run()
