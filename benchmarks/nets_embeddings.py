@@ -36,7 +36,7 @@ def main(folder):
     storms = {"layout": "nasa", "data": thinned_storms(folder / "data"), "features": ["resnet18"]}
     compare(
         folder / "storms",
-        storms | ridge,
+        storms | ridge | {"youth": None},  # which would use each frame's age
         penalty_by_leave_one_out={"models": {"ridge": {"penalty": None}}},
         structure={"features": ["structure"]},
         dvorak={"features": ["dvorak"], "models": {"ridge": {"penalty": None}}},

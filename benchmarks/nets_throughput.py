@@ -2,6 +2,7 @@
 
 python -m benchmarks.nets_throughput [SIDE [CROP [STEPS [BATCH [WORKERS]]]]]
 
+CROP is in the grid's pixels, and the plain loop cuts as many kilometres from each JPEG.
 On a CPU it counts the CPU time of one thread. On a GPU it counts wall time, and the plain loop has
 mixed precision too, and WORKERS processes that decode for it.
 """
@@ -22,14 +23,19 @@ from torch import nn
 
 from benchmarks.harness import REAL_DATA, show
 from skyfold.cyclone import Camera, kelvin_map
+from skyfold.cyclone.frames import GREY_SIDE
+from skyfold.cyclone.grid import KM_PER_DEGREE
 from skyfold.cyclone.pixels import pixel_features
+from skyfold.cyclone.units import KM_PER_PIXEL
 from skyfold.learn.spec import ModelSpec
 from skyfold.learn.training import TrainingData, train
 from skyfold.nets.alexnet import FILTERS, AlexNet
 from skyfold.nets.device import device, mixed_precision, on_gpu
 
 FRAMES, GIVEN = 400, list(map(int, sys.argv[1:]))
-SIDE, CROP, STEPS, BATCH, WORKERS = GIVEN + [64, 192, 200, 32, 8][len(GIVEN) :]
+SIDE, CROP, STEPS, BATCH, WORKERS = GIVEN + [64, 146, 200, 32, 8][len(GIVEN) :]
+JPEG_DEGREES = 10
+JPEG_CROP = round(CROP * KM_PER_PIXEL * GREY_SIDE / (JPEG_DEGREES * KM_PER_DEGREE))
 
 
 class Jpegs(torch.utils.data.Dataset):
@@ -44,8 +50,8 @@ class Jpegs(torch.utils.data.Dataset):
         channels = []
         for path in self.paths[at]:
             image = Image.open(path).convert("L")
-            edge = (image.width - CROP) // 2
-            image = image.crop((edge, edge, edge + CROP, edge + CROP))
+            edge = (image.width - JPEG_CROP) // 2
+            image = image.crop((edge, edge, edge + JPEG_CROP, edge + JPEG_CROP))
             image = image.resize((SIDE, SIDE), Image.BILINEAR).rotate(angle, Image.BILINEAR)
             channels.append(np.asarray(image, np.float32) / 255)
         return torch.from_numpy(np.stack(channels)), self.winds[at]
