@@ -64,7 +64,7 @@ def site(tmp_path_factory):
         folder / "test.parquet"
     )
     task = {"layout": "plots", "data": ".", "names": NAMES, "pause": 30, "schemes": ["day"]}
-    project = Project(folder).configure({**task, "every_model": {"trees": 5}}, shard_rows=120)
+    project = Project(folder).configure({**task, "use": ["ridge", "flock_kernel"]}, shard_rows=120)
     project.run()
     return project
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 from PIL import Image
-from projects import Project, plant_task
+from projects import Project, plant_task, rules
 
 from skyfold.demo.storms import write_storms
 from skyfold.demo.tracks import write_tracks
@@ -65,18 +65,19 @@ def test_tracks_and_ids_with_leading_zeros(tmp_path):
     assert clean.splitlines()[1].startswith(b"00")
 
 
-def test_frames_as_png(tmp_path):
+def test_frames_as_png_give_the_models_the_same_input(tmp_path):
     write_storms(tmp_path / "data", frames_per_storm=10)
     task = {"layout": "ioai", "data": "data", "recipe": "published", "schemes": ["day"]}
     # These two sets share the name of a column.
     task |= {"features": ["dvorak", "structure"], "folds": 2}
     project = Project(tmp_path).configure(task)
+    project.run("submit")
+    tables = [project.results / "folds.parquet", *project.results.glob("features/*.parquet")]
+    clean = [path.read_bytes() for path in tables]
 
-    def resave():
-        from_a_spreadsheet(tmp_path / "data" / "train.csv", [])
-        for path in (tmp_path / "data").rglob("*.jpg"):
-            Image.open(path).save(path.with_suffix(".PNG"))
-            path.unlink()
-
-    clean, resaved = submissions(project, resave)
-    assert clean == resaved
+    from_a_spreadsheet(tmp_path / "data" / "train.csv", [])
+    for path in (tmp_path / "data").rglob("*.jpg"):
+        Image.open(path).save(path.with_suffix(".PNG"))
+        path.unlink()
+    assert "decode_frames" in rules(project.jobs_run_by(lambda: project.run("features", "folds")))
+    assert len(tables) == 3 and [path.read_bytes() for path in tables] == clean
