@@ -16,10 +16,10 @@ from skyfold.workflow.job import first, running
 snakemake: Any
 
 
-def write_decisions(decisions: pd.DataFrame, path: Path) -> None:
+def write_decisions(decisions: pd.DataFrame, id_name: str, path: Path) -> None:
     """With times as people read them."""
     times = {name: as_timestamps(decisions[name]) for name in ("start", "end")}
-    write_csv(decisions.round(9).assign(**times).reset_index(names="track_id"), path)
+    write_csv(decisions.round(9).assign(**times).reset_index(names=id_name), path)
 
 
 with running(snakemake) as job:
@@ -28,7 +28,8 @@ with running(snakemake) as job:
     policy = read_policy(job.input.policy)
     held_out = read_held_out(job.input, about, settings["scheme"], asked)
     folder.mkdir()
-    write_decisions(held_out.drop(columns=["at_risk", "unit", "fold"]), folder / "held_out.csv")
+    shown = held_out.drop(columns=["at_risk", "unit", "fold"])
+    write_decisions(shown, about.id, folder / "held_out.csv")
     thresholds = trade_off(held_out, policy).round({"hours_curtailed": 4})
     write_csv(thresholds.assign(simulated=about.simulated), folder / "thresholds.csv")
     basis = {"scheme": settings["scheme"], "simulated": about.simulated}
@@ -38,4 +39,4 @@ with running(snakemake) as job:
     if path := first(job.input.predictions):
         exposed = pd.read_parquet(job.input.test_exposure[0])
         decisions = decide(exposed, read_probabilities(path, about), policy)
-        write_decisions(decisions, folder / "decisions.csv")
+        write_decisions(decisions, about.id, folder / "decisions.csv")
