@@ -79,7 +79,7 @@ def test_a_subsets_score_says_what_it_rests_on():
 def test_the_shares_caught_rest_on_the_days_with_protected_tracks_at_risk(tmp_path):
     rows = rows_of([1, 1, 1, 1, 0], [0, 0, 1, 2, 3])
     rows = rows.assign(id=list("abcde"), label=["kite"] * 4 + ["gull"])
-    (tmp_path / "held_out.csv").write_text("track_id,exposure\na,1\nb,1\nc,0.1\nd,0\ne,1\n")
+    (tmp_path / "held_out.csv").write_text("id,exposure\na,1\nb,1\nc,0.1\nd,0\ne,1\n")
     (tmp_path / "summary.json").write_text(json.dumps({"by_class": {"kite": {}}}))
     found = curtailment_section(tmp_path, run_of(rows, rows["y"], 0.9))
     assert (found["units"], found["class_units"]) == (2, {"kite": 2})

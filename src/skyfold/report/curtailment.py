@@ -19,8 +19,8 @@ _MOST_SHUTDOWNS = 10
 def curtailment_section(folder: Path, run: Run) -> dict[str, Any]:
     """A run's `summary.json`, and on how many units the shares that it caught rest."""
     summary = read_json(folder / "summary.json")
-    table = read_table(folder / "held_out.csv", ["track_id"])
-    exposed = table.text("track_id")[table.numbers("exposure") > 0]
+    table = read_table(folder / "held_out.csv", [run.description.id])
+    exposed = table.text(run.description.id)[table.numbers("exposure") > 0]
     at_risk = run.rows["id"].isin(exposed) & run.rows["label"].isin(summary["by_class"])
     units = run.units[at_risk]
     by_class = units.groupby(run.rows["label"]).nunique().to_dict()
