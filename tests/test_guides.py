@@ -39,8 +39,9 @@ def test_the_contest_guide(tmp_path):
     assert "AUC" in first and "paired 95% interval" in compared
     path = tmp_path / "results" / "contest" / "submission.csv"
     path.unlink()
+    (report := path.with_name("report.html")).unlink()
     (tmp_path / "Snakefile").write_text(blocks(page, "snakemake")[0])
     Project(tmp_path).call("snakemake", "--cores", "all")
     submission = pd.read_csv(path)
-    assert list(submission) == ["id", "target"]
+    assert list(submission) == ["id", "target"] and report.exists()
     assert ((submission["target"] > 0.5) == table["target"][160:].to_numpy()).mean() > 0.8

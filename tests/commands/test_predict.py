@@ -98,7 +98,8 @@ def test_a_continued_storm_and_an_unusual_cadence_are_noted(storms):
         with pytest.raises(InputError, match=r"looks like minutes.*--extrapolate"):
             model.predict(listing[3:], storms.folder)
     notes = storms.model.predict(listing[3:], storms.folder, extrapolate=True).attrs["notes"]
-    assert len(notes) == 3 and "180 s apart, against 10,800 s in training" in notes[1]
+    assert "180 s apart, against 10,800 s in training" in notes[1]
+    assert "te0: counted as new" in notes[2]
     with pytest.raises(skyfold.InputError, match="the images' folder"):
         storms.model.predict(listing)
 
@@ -177,6 +178,7 @@ def test_mistakes(plants):
         ([plants.folder / "moved", test, "-o", test.with_name("train.csv")], "holds other data"),
         ([plants.folder / "moved", test, test, "-o", "x.csv"], "in the input twice"),
         ([plants.folder / "moved", test, "-o", "x.xlsx"], "name a .csv or .parquet"),
+        (["cyclone", test, "--track", test, "--track", test, "-o", "x.csv"], "given twice"),
         ([plants.folder / "moved", "nowhere.csv", "-o", "x.csv"], "no such file"),
     ):
         result = CliRunner().invoke(app, ["predict", *map(str, words)])

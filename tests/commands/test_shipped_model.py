@@ -71,6 +71,7 @@ def test_patricia_beats_adt_and_two_satellites_agree(model, real_data, hurdat):
     found = model.predict(real_data / "hursat" / "patricia", track=hurdat)
     by_time = found.groupby("time")["wind_speed"]
     track = next(each for each in read_storm_tracks(hurdat) if each.is_called("patricia"))
+    assert not track.converted
     truth = track.interpolated([time.timestamp() for time in by_time.mean().index])
     assert np.sqrt(np.mean((by_time.mean() - truth) ** 2)) < 29.6
     assert np.sqrt((by_time.diff() ** 2).mean()) < 6
@@ -79,6 +80,7 @@ def test_patricia_beats_adt_and_two_satellites_agree(model, real_data, hurdat):
 def test_later_images_and_the_tracks_winds_change_nothing(model, real_data, tmp_path):
     files = sorted((real_data / "digital-typhoon" / "200717").iterdir())[:12]
     track = real_data / "digital-typhoon" / "track.csv"
+    assert all(each.converted for each in read_storm_tracks(track))
     pd.read_csv(track).assign(wind=150).to_csv(tmp_path / "track.csv", index=False)
     fewer = model.predict(*files[5::-1], track=tmp_path / "track.csv")
     pd.testing.assert_frame_equal(fewer, model.predict(*files, track=track)[:6])

@@ -136,6 +136,13 @@ def test_the_asked_share_is_caught_by_thresholds_that_never_saw_the_day(catch):
     assert list(fixed["action"] == "curtail") == list(chance >= 0.5)
 
 
+def test_predictions_from_a_file_do_not_fall_back_on_another_threshold():
+    tracks, saved = flights(level(100)), raptors(1).assign(action="curtail")
+    with pytest.raises(InputError, match="threshold"):
+        decide_curtailment(tracks, saved)
+    assert decide_curtailment(tracks, saved, Policy(curtail_from=0.1))["action"].item() == "curtail"
+
+
 def test_a_track_of_unknown_height_is_taken_to_be_at_the_rotors():
     assert decide_curtailment(flights(level(np.nan)), raptors(1))["action"].item() == "curtail"
 

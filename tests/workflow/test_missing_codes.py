@@ -125,5 +125,4 @@ def test_relative_time_in_minutes(monkeypatch, step, start, minutes):
     if minutes:
         with pytest.raises(InputError, match="looks like minutes"):
             Nasa().read({}, None)
-    else:
-        Nasa().read({}, None)
+    assert Nasa().read({"extrapolate": minutes}, None).splits["train"] is split

@@ -5,7 +5,7 @@ from projects import Project
 
 import skyfold
 from skyfold.demo.tracks import write_tracks
-from skyfold.layouts.base import layout_named
+from skyfold.layouts.base import Request, layout_named
 from skyfold.layouts.staging import Staging
 from skyfold.radar import flight_features
 from skyfold.radar.shards import read_shard
@@ -111,6 +111,17 @@ def test_codes_for_a_missing_value_are_blanks(tmp_path, code, word):
         coded.loc[gaps, names], blank.loc[gaps, names] = value, None
     found, expected = (read(tmp_path, each).splits["train"] for each in (coded, blank))
     assert found.shards == expected.shards and found.labels.equals(expected.labels)
+
+
+def test_new_plots_get_the_date_order_of_training_and_a_height_of_minus_one_is_unknown(tmp_path):
+    plots = few_plots().assign(time=[f"22.10.2026 13:18:0{second}" for second in range(8)])
+    plots.loc[4:, "label"] = "None"
+    about = read(tmp_path, plots).description
+    assert about.classes == ["Gull", "None"]
+    plots.assign(time=plots["time"].str.replace("22.", "02."), altitude=-1).to_csv(tmp_path / "a")
+    [(rows, _)] = layout_named("plots").measure([tmp_path / "a"], Request(about, {}, True))
+    assert set(pd.to_datetime(rows["time"], unit="s").dt.strftime("%F")) == {"2026-10-02"}
+    assert rows["altitude"].isna().all()
 
 
 def test_a_track_takes_its_commonest_size_and_its_mean_airspeed(tmp_path):

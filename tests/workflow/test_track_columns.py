@@ -7,6 +7,9 @@ from projects import Project
 from skyfold import Model, read_tracks
 from skyfold.demo.tracks import write_tracks
 from skyfold.errors import InputError
+from skyfold.layouts.aicup import AiCup
+from skyfold.layouts.base import Request
+from skyfold.layouts.staging import Staging
 
 TASK = {"layout": "aicup", "data": ".", "schemes": ["day"], "every_model": {"seeds": [0]}}
 OPTIONAL = ["radar_bird_size", "airspeed", "min_z", "max_z"]
@@ -41,6 +44,15 @@ def test_codes_for_a_missing_value_are_blanks(full, tmp_path, code):
     found = read_tracks(tmp_path / "track.csv")
     np.testing.assert_equal([found.alt, found.rcs], [[999, np.nan], [np.nan, -20]])
     assert found.summary[OPTIONAL].isna().iloc[0].tolist() == [True, True, True, False]
+
+
+def test_new_tracks_get_the_date_order_of_training(full, tmp_path):
+    times = ["timestamp_start_radar_utc", "timestamp_end_radar_utc"]
+    for name, day in {"train": "22.10.2026 12:00", "test": "02.10.2026 12:00"}.items():
+        full.assign(**dict.fromkeys(times, day)).to_csv(tmp_path / f"{name}.csv", index=False)
+    found = AiCup().read({"layout": "aicup", "data": tmp_path}, Staging(tmp_path / "staged"))
+    [(rows, _)] = AiCup().measure([tmp_path / "test.csv"], Request(found.description, {}, True))
+    assert {*rows["time"], *found.splits["test"].rows["time"]} == {1790942400}
 
 
 def test_a_model_needs_what_it_was_trained_with_and_ignores_the_rest(full, tmp_path):

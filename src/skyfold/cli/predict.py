@@ -21,7 +21,9 @@ def predict(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .parquet file.")],
     report: Annotated[Path | None, typer.Option(help="A .html page to draw them on.")] = None,
-    track: Annotated[Path | None, typer.Option(help="A track that says where storms are.")] = None,
+    tracks: Annotated[
+        list[Path] | None, typer.Option("--track", help="A track, or a folder of them.")
+    ] = None,
     extrapolate: Annotated[bool, typer.Option(help="Accept values far from training's.")] = False,
     knmi: Annotated[list[Path] | None, typer.Option(help="KNMI weather for the new rows.")] = None,
     open_meteo: Annotated[list[Path] | None, typer.Option(help="Or Open-Meteo's.")] = None,
@@ -31,6 +33,9 @@ def predict(
     from skyfold.model.predict import Model
     from skyfold.model.submission import detail_header
 
+    track = tracks[0] if tracks else None
+    if tracks and len(tracks) > 1:
+        raise InputError("--track is given twice; put the tracks in a folder, and give that")
     if output.suffix.lower() not in (".csv", ".parquet") or (
         output.exists() and not output.is_file()
     ):

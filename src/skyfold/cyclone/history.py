@@ -10,7 +10,7 @@ from skyfold.context import Context
 
 HALF_LIVES_HOURS = (3, 12)
 _SPAN_HOURS = (1 / 60, 1.0)
-_MAX_GAP_HOURS = 48
+MAX_GAP_HOURS = 48
 _FULL_HISTORY_HOURS = 3
 _COLUMNS_AT_ONCE = 48  # bounds the memory of the intermediate arrays
 
@@ -71,7 +71,7 @@ def _timeline(context: Context, direction: int) -> tuple[NDArray[np.intp], NDArr
         return np.arange(len(rows)), np.full(len(rows), np.inf)
     rows = rows.assign(time=direction * rows["time"]).sort_values(["storm", "time", "id"])
     gaps = rows.groupby("storm")["time"].diff().to_numpy(float) / 3600
-    return rows.index.to_numpy(), np.where(gaps <= _MAX_GAP_HOURS, gaps, np.inf)
+    return rows.index.to_numpy(), np.where(gaps <= MAX_GAP_HOURS, gaps, np.inf)
 
 
 def _fading_sums(

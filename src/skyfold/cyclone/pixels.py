@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from skyfold.context import Context
 from skyfold.cyclone.field import chill_field
+from skyfold.cyclone.history import MAX_GAP_HOURS
 
 _SLACK_HOURS = 0.25
 """Scans are not punctual."""
-_MAX_GAP_HOURS = 48
 
 
 def middle_square(kelvin_map: NDArray[np.uint8], side: int, crop: int) -> NDArray[np.uint8]:
@@ -35,7 +35,7 @@ def earlier_pixel_features(context: Context, hours: list[float]) -> pd.DataFrame
     rows = context.rows
     times, sources = rows["time"].to_numpy(float) / 3600, np.tile(rows.index, (len(hours), 1))
     ordered = rows.sort_values(["storm", "time", "id"])
-    continues = ordered.groupby("storm")["time"].diff() <= _MAX_GAP_HOURS * 3600
+    continues = ordered.groupby("storm")["time"].diff() <= MAX_GAP_HOURS * 3600
     spells = np.split(ordered.index.to_numpy(), np.flatnonzero(~continues)[1:])
     for spell in () if context.alone else spells:
         wanted = times[spell] - np.maximum(np.array(hours)[:, None] - _SLACK_HOURS, 0)

@@ -69,10 +69,12 @@ class AiCup(Layout):
     def read(self, task: dict[str, Any], staging: Staging) -> Dataset:
         """Check, decode and stage the tracks of a data folder."""
         data = Path(task["data"])
-        train, given = _read_split("train", require_table(data, "train"), staging, set(_OPTIONAL))
+        path = require_table(data, "train")
+        train, given = _read_split("train", path, staging, set(_OPTIONAL), {})
+        forms = next(iter_table(path, REQUIRED, _PROBE_TRACKS)).forms([], [_START, _END])
         splits = {"train": train}
         if test := find_table(data, "test"):
-            splits["test"], in_test = _read_split("test", test, staging, given)
+            splits["test"], in_test = _read_split("test", test, staging, given, forms)
             _refuse_lacking(given - in_test, test)
         labels = splits["train"].labels
         assert labels is not None
@@ -80,7 +82,7 @@ class AiCup(Layout):
         # The contest wants all nine columns, even if one of its classes was never seen.
         classes = CLASSES if seen <= set(CLASSES) else sorted(seen)
         absent = [name for name in _OPTIONAL if name not in given]
-        description = Description(task["layout"], _ID, _TARGET, classes)
+        description = Description(task["layout"], _ID, _TARGET, classes, forms=forms)
         description.columns = dict.fromkeys(absent, "absent")
         return Dataset(description, splits, ["points", "time", "position"])
 
@@ -90,6 +92,7 @@ class AiCup(Layout):
         for path in paths:
             given: set[str] = set()
             for table in iter_table(path, REQUIRED, CHUNK_TRACKS):
+                table.assume(request.description.forms)
                 tracks, found = _decode_only(used, raw_tracks(table), path)
                 given |= found
                 yield measure_tracks(tracks, request)
@@ -157,12 +160,13 @@ def _refuse_lacking(lacking: set[str], path: Path) -> None:
 
 
 def _read_split(
-    split: str, path: Path, staging: Staging, used: set[str]
+    split: str, path: Path, staging: Staging, used: set[str], forms: dict[str, str]
 ) -> tuple[SplitData, set[str]]:
     """Stage a file's decoded tracks. Also gives which of the optional values `used` it has."""
     training = split == "train"
 
     def decode(table: Table, points: list[pa.Table]) -> _Chunk:
+        table.assume(forms)
         raw = raw_tracks(table)
         part = raw[["id", "line"]].assign(time=raw["start"])
         if table.has(_TARGET):

@@ -78,6 +78,10 @@ class Layout(ABC):
         """Where the history of new rows may not be what was meant."""
         return ()
 
+    def notes_on_youth(self, rows: pd.DataFrame) -> Iterable[str]:
+        """Where a model that allows for youth takes new rows for the start of their series."""
+        return ()
+
     def route(self, gate: Array, experts: Array) -> Array:
         """Combine a gate's predictions with those of the experts in the target's categories."""
         raise InputError("a model of experts needs a layout whose target has categories")

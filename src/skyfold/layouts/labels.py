@@ -9,6 +9,9 @@ import pandas as pd
 from skyfold.tables import Table
 from skyfold.tables.cells import MARKERS
 
+_BLANKS = set(MARKERS) - {"none"}
+"""`None` may well be the class of what is no bird."""
+
 
 def spelling_key(name: str) -> str:
     """Letter case and spacing do not tell classes apart. Signs do: `A-` is not `A`."""
@@ -39,7 +42,7 @@ def respell(labels: pd.Series, known: Sequence[str] = ()) -> pd.Series:
 def names_or_blanks(table: Table, column: str) -> pd.Series:
     """A column of birds' classes or sizes, in which `NA` and its like are blanks."""
     text = table.text(column, blank_ok=True)
-    markers = [word for word in text.dropna().unique() if word.lower() in MARKERS]
+    markers = [word for word in text.dropna().unique() if word.lower() in _BLANKS]
     return text.mask(text.isin(markers)) if markers else text
 
 

@@ -39,8 +39,9 @@ class Nasa(ListedFrames):
         """Refuse times in minutes."""
         dataset = super().read(task, staging)
         for split in dataset.splits.values():
-            if cause := _in_minutes(split.rows):
-                raise InputError(f"{split.file}: {cause}")
+            if not task.get("extrapolate") and (cause := _in_minutes(split.rows)):
+                advice = "if these are rapid scans of new storms, set 'extrapolate: true'"
+                raise InputError(f"{split.file}: {cause}; {advice}")
         return dataset
 
     def doubt_of_history(self, rows: pd.DataFrame) -> str:

@@ -31,13 +31,17 @@ class PlotTable:
 
     paths: Sequence[Path]
     required: list[str]
+    forms: dict[str, str]
+    """The order of day and month, to settle what a file leaves open; see `Table.forms`."""
     columns: dict[str, NDArray[Any]] = field(default_factory=dict)
     words: dict[str, pa.Array] = field(default_factory=dict)
 
     def chunks(self) -> Iterator[Table]:
         """The rows of all the files."""
         for path in self.paths:
-            yield from iter_table(path, self.required, CHUNK_PLOTS)
+            for table in iter_table(path, self.required, CHUNK_PLOTS):
+                table.assume(self.forms)
+                yield table
 
     def text(self, role: str, codes: NDArray[Any]) -> pd.Series:
         """The words that these codes stand for."""
@@ -54,14 +58,22 @@ class PlotTable:
 
 
 def read_plot_table(
-    paths: Sequence[Path], required: Mapping[str, str], optional: Mapping[str, str]
+    paths: Sequence[Path],
+    required: Mapping[str, str],
+    optional: Mapping[str, str],
+    forms: dict[str, str] | None = None,
 ) -> PlotTable:
-    """Both mappings give the header of each role. An `optional` column that is blank is absent."""
+    """Both mappings give the header of each role. An `optional` column that is blank is absent.
+
+    Without the `forms` of training, this table's own are found.
+    """
     assert len(paths) == 1 or not optional
-    plots = PlotTable(paths, list(required.values()))
+    plots = PlotTable(paths, list(required.values()), forms or {})
     parts: dict[str, list[Any]] = defaultdict(list)
 
     def convert(table: Table) -> None:
+        if forms is None and not parts:
+            plots.forms = table.forms([], [required["time"]])
         for role, header in {**required, **optional}.items():
             if table.has(header):
                 parts[role].append(_column(table, role, header))

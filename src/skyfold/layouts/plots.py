@@ -88,6 +88,7 @@ class Plots(Layout):
         tracks = PlotTracks(read_plot_table([path], required, optional), keys.pause)
         found = names.model_dump(include=set(tracks.plots.columns), exclude=_OBSERVED)
         splits, notes = {"train": _stage("train", tracks, staging, [])}, _notes(tracks, keys.pause)
+        forms = tracks.plots.forms
         del tracks  # One table at a time is in memory.
         labels = splits["train"].labels
         assert labels is not None
@@ -95,13 +96,14 @@ class Plots(Layout):
         if len(classes) == 1:
             raise InputError(f"{path}: every label is '{classes[0]}'; two classes are needed")
         if test := find_table(data, "test"):
-            table = read_plot_table([staging.use(test)], found, {"label": names.label})
+            table = read_plot_table([staging.use(test)], found, {"label": names.label}, forms)
             splits["test"] = _stage("test", PlotTracks(table, keys.pause), staging, classes)
 
         first = Tracks.from_arrow(read_arrow(staging.folder / "train-000.arrow"))
         _probe(first)[list(found)].rename(columns=found).to_parquet(staging.probe("plots.parquet"))
         reading = {"names": found, "pause": keys.pause}
         description = Description(task["layout"], names.track, names.label, classes, plots=reading)
+        description.forms = forms
         return Dataset(description, splits, ["points", "time", "position"], notes)
 
     def measure(self, paths: list[Path], request: Request) -> Iterator[Part]:
@@ -109,7 +111,8 @@ class Plots(Layout):
         reading = request.description.plots
         assert reading is not None
         # The files are one table, since a track may run on into the next hour's file.
-        found = PlotTracks(read_plot_table(paths, reading["names"], {}), reading["pause"])
+        table = read_plot_table(paths, reading["names"], {}, request.description.forms)
+        found = PlotTracks(table, reading["pause"])
         for tracks in found.shards(SHARD_TRACKS):
             yield measure_tracks(tracks, request)
 

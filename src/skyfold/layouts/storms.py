@@ -50,17 +50,11 @@ class StormLayout(Layout):
         return np.asarray((gate + (experts * chosen).sum(axis=-1, keepdims=True)) / 2)
 
     def notes_on_history(self, rows: pd.DataFrame, training: pd.DataFrame | None) -> Iterator[str]:
-        """On frames that are alone, new, continued, or at an odd cadence."""
+        """On frames that are alone, continued, or at an odd cadence."""
         if untimed := rows["untimed"].sum():
             yield (
                 f"{untimed} frame(s) are in no table with a storm and a time, so each was "
                 "estimated alone, which is less accurate."
-            )
-        ages = rows.reindex(columns=["age"])["age"].where(rows["dated"])
-        if new := sorted(rows["storm"][ages.between(0, DAY_SECONDS)].unique()):
-            yield (
-                f"{some(new)}: taken to have formed at the first fix, which lowers the first two "
-                "days' estimates. Give an older storm's track from its start."
             )
         if training is None:
             return
@@ -75,6 +69,15 @@ class StormLayout(Layout):
                     f"Frames are typically {step:,.0f} s apart, against {usual:,.0f} s in "
                     "training. Is relative_time in seconds?"
                 )
+
+    def notes_on_youth(self, rows: pd.DataFrame) -> Iterator[str]:
+        """On the storms that count as new."""
+        ages = rows.reindex(columns=["age"])["age"]
+        if new := sorted(rows["storm"][ages.between(0, DAY_SECONDS)].unique()):
+            yield (
+                f"{some(new)}: counted as new from the first fix or time 0, which lowers weak "
+                "estimates for two days. That is wrong only if the storm began earlier."
+            )
 
     def add_scores(self, run: Run) -> None:
         """The scores by category, on first days and while storms weaken."""

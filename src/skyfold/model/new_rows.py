@@ -68,6 +68,8 @@ class Measurer:
         notes += filter(None, rows["note"].unique()) if "note" in rows else ()
         if any(FEATURE_SETS[name].looks_back for name in info.context):
             notes += self.layout.notes_on_history(rows, self._history and self._history[1])
+        if info.ensemble.get("youth"):
+            notes += self.layout.notes_on_youth(rows)
         every_row, rows = rows, without_problems(rows)
         notes += problem_notes(every_row, self.layout.noun)
         if info.consensus or "flock" in info.context:

@@ -25,6 +25,10 @@ def decide_curtailment(
     The policy is by default that of the model that made them, which also lends its threshold.
     """
     saved = Policy(**predictions.attrs.get("policy", {}))
+    lost_its_policy = "action" in predictions and "policy" not in predictions.attrs
+    if lost_its_policy and not (policy and policy.curtail_from):
+        advice = "pass `Model(...).policy`, or a policy with `curtail_from`"
+        raise InputError(f"predictions from a file do not hold their model's threshold; {advice}")
     policy = (policy or saved).with_threshold(saved.curtail_from)
     column = next((name for name in predictions if normalise(name) == normalise("track_id")), None)
     if column is None:

@@ -10,11 +10,14 @@ _POSSIBLE = {"altitude": (-90, 9000), "rcs": (-90, 90), "airspeed": (0, 500)}
 
 
 def without_codes(values: Floats, measure: str, blank: float = np.nan) -> Floats:
-    """Blank the codes such as -999, which no bird could give, and any negative airspeed."""
+    """Blank the codes such as -999 that no bird could give, a height of -1 and a negative speed."""
     low, high = _POSSIBLE[measure]
-    outside = np.flatnonzero((values < low) | (values > high))
-    if not len(outside):
+    suspect = (values < low) | (values > high)
+    if measure == "altitude":
+        suspect |= values == -1
+    if not suspect.any():
         return values
-    stray, blanked = values[outside], values.copy()
-    blanked[outside[is_usual_code(stray) | (measure == "airspeed") & (stray < 0)]] = blank
+    strays, blanked = values[suspect], values.copy()
+    is_code = is_usual_code(strays) | (strays < 0 if measure == "airspeed" else strays == -1)
+    blanked[suspect] = np.where(is_code, blank, strays)
     return blanked

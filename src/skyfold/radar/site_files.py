@@ -23,7 +23,9 @@ _DETECTION = {
 def read_turbines(path: Path) -> pd.DataFrame:
     """`turbine`, `lon` and `lat`. Turbines without names are counted from 1."""
     table = read_table(path, list(_PLACE))
-    names = table.text("turbine") if table.has("turbine") else map(str, range(1, len(table) + 1))
+    column = next(filter(table.has, ("turbine", "name")), None)
+    numbers = pd.Series(range(1, len(table) + 1)).astype("str")
+    names = table.text(column, blank_ok=True).fillna(numbers) if column else numbers
     return pd.DataFrame({"turbine": list(names), **_numbers_within(table, _PLACE)})
 
 

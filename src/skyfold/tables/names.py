@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-_COMPARED = 200
+_COMPARED, _LISTED = 200, 12
+_ALIKE = 0.55
 _SEPARATORS = re.compile(r"[\s_\-\u2010-\u2014\u00ad\u200b\u200e\u200f\u2060\ufeff]+")
 # In `lag_-1` and `-1` the hyphen is a sign, which tells them from `lag_1` and `1`.
 _SIGN = re.compile(r"(?<![^\s_])-(?=\d)")
@@ -27,7 +28,11 @@ def absent(required: Sequence[str], columns: Sequence[str]) -> list[str]:
 
 
 def no_such_column(name: str, columns: Sequence[str]) -> str:
-    """Say that a column is missing, and which one comes nearest."""
+    """Say that a column is missing, and which one is much like it, or else which there are."""
     by_key = {normalise(column[:_COMPARED]): column[:_COMPARED] for column in columns if column}
-    nearest = difflib.get_close_matches(normalise(name), by_key, n=1, cutoff=0)
-    return f"no column {name!r}" + (f"; the nearest is {by_key[nearest[0]]!r}" if nearest else "")
+    nearest = difflib.get_close_matches(normalise(name), by_key, n=1, cutoff=_ALIKE)
+    if nearest:
+        return f"no column {name!r}; the nearest is {by_key[nearest[0]]!r}"
+    listed = [repr(column[:40]) for column in by_key.values()]
+    listed[_LISTED:] = ["…"] * (len(listed) > _LISTED)
+    return f"no column {name!r}" + (f" among {', '.join(listed)}" if listed else "")

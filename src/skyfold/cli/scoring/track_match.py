@@ -10,6 +10,7 @@ from skyfold.cli.scoring import estimates
 from skyfold.cli.scoring.baseline import timed_baseline
 from skyfold.cli.scoring.match import Columns, Match
 from skyfold.cyclone.tracks import StormTrack, read_storm_tracks
+from skyfold.cyclone.tracks.winds import TEN_MINUTE_RATIO
 from skyfold.errors import InputError
 from skyfold.settings import some
 from skyfold.tables import Table
@@ -40,6 +41,9 @@ def match_track(path: Path, truth: Path, named: Columns, baseline: Path | None) 
         rows.loc[own, "track"] = pd.Series([track] * len(own), own)
         if not track.is_called(storm):
             notes.append(f"{storm} is taken to be {track.storm}, which was at its place and time.")
+        if track.converted:
+            ratio = f"divided by {TEN_MINUTE_RATIO}"
+            notes.append(f"The ten-minute winds of {track.storm} are {ratio}, for one minute.")
     known = rows["track"].notna().to_numpy()
     if not known.any():
         raise InputError(f"{truth}: has no track of {some(sorted(set(rows['storm'][usable])))}")

@@ -48,7 +48,8 @@ def tracks_of(fixes: pd.DataFrame) -> list[StormTrack]:
     flaws, wind_flaws = _first(fixes, "flaw"), _first(fixes, "wind_flaw")
     aliases = _aliases(fixes)
     storms = fixes.drop_duplicates("number")["storm"]
-    official = set(fixes["number"][fixes.reindex(columns=["own_table"])["own_table"].isna()])
+    marks = fixes.reindex(columns=["own_table", "converted"]).eq(True).groupby(fixes["number"])
+    is_own, converted = marks.all()["own_table"].tolist(), marks.any()["converted"].tolist()
     fixes.loc[fixes["number"].isin(wind_flaws), "wind"] = np.nan
     merged = fixes.groupby(["number", "time"])[["lat", "lon", "wind"]].first().reset_index()
     ends = merged["number"].searchsorted(np.arange(len(storms) + 1))
@@ -58,7 +59,8 @@ def tracks_of(fixes: pd.DataFrame) -> list[StormTrack]:
             storm,
             *(times[own], lats[own], lons[own], winds[own]),
             *(tuple(aliases.get(index, ())), flaws.get(index), wind_flaws.get(index)),
-            index in official,
+            is_official=not is_own[index],
+            converted=converted[index],
         )
         for index, (storm, own) in enumerate(zip(storms, map(slice, ends, ends[1:]), strict=True))
     ]

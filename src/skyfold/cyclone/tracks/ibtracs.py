@@ -25,10 +25,12 @@ def read_ibtracs(path: Path) -> pd.DataFrame:
     fixes = pd.concat(map(_fixes, chunks), ignore_index=True)
     # Agencies disagree by tens of knots, so a storm takes all its winds from the first with any.
     sources = [name for name in (*_RATIOS, "WMO_WIND") if name in fixes]
+    converted = pd.Series(False, fixes.index)
     for source in reversed(sources):
         has_any = (fixes[source] > 0).groupby(fixes["storm"]).transform("any")
         fixes["wind"] = fixes["wind"].mask(has_any, fixes[source])
-    return fixes.drop(columns=sources)
+        converted = converted.mask(has_any, _RATIOS.get(source, fixes["WMO_RATIO"]) != 1)
+    return fixes.drop(columns=[*sources, "WMO_RATIO"]).assign(converted=converted)
 
 
 def _fixes(table: Table) -> pd.DataFrame:
@@ -37,8 +39,9 @@ def _fixes(table: Table) -> pd.DataFrame:
     for column, ratio in _RATIOS.items():
         if table.has(column):
             fixes[column] = numbers(fixes, table, column, "wind") / ratio
+    ratios = _text(table, "WMO_AGENCY").str.lower().map(_WMO_RATIOS).to_numpy(float)
+    fixes["WMO_RATIO"] = np.nan_to_num(ratios, nan=1)
     if table.has("WMO_WIND"):
-        ratios = _text(table, "WMO_AGENCY").str.lower().map(_WMO_RATIOS).to_numpy(float)
         fixes["WMO_WIND"] = numbers(fixes, table, "WMO_WIND", "wind") / ratios
     unnamed = fixes["storm"] == ""  # The row of units.
     table.refuse(unnamed & np.isfinite(fixes["time"]), lambda _: "this fix has no SID")

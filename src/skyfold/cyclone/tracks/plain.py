@@ -34,6 +34,7 @@ def read_plain(path: Path) -> pd.DataFrame:
     if column := next(filter(table.has, _RATIOS), None):
         ratio = TEN_MINUTE_RATIO if column == "wind" and typhoons is not None else _RATIOS[column]
         fixes["wind"] = numbers(fixes, table, column, "wind") / ratio
+        fixes["converted"] = ratio != 1
         _check_unit(fixes)
     else:
         _note_other_winds(fixes, table)

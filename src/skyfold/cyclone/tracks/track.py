@@ -36,6 +36,8 @@ class StormTrack:
     """The same for its winds alone, which leaves the positions usable."""
     is_official: bool = True
     """Whether it is in an agency's format, rather than a table of the user's own."""
+    converted: bool = False
+    """Whether its winds were given over ten minutes."""
 
     @property
     def formed(self) -> float:
