@@ -39,6 +39,7 @@ rule write_report:
         test_shards=lambda w: staged_test_frames(task(w)),
         variants=lambda w: task(w).if_varied("variants.csv"),
         curtailment=lambda w: task(w).deployment.if_asked("curtail", "curtailment"),
+        policy=lambda w: task(w).deployment.if_asked("curtail", "ensemble/policy"),
         traffic=lambda w: task(w).deployment.if_asked("traffic", "traffic.csv"),
     output:
         page=report("<task>/report.html", category="Reports", labels={"task": "{task}"}),

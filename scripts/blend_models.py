@@ -10,6 +10,7 @@ from skyfold.learn.splits import is_warm_up
 from skyfold.model.feature_tables import read_places, read_sets
 from skyfold.model.folder import ModelInfo, write_model
 from skyfold.model.held_out import Fits, blend, of_scored
+from skyfold.model.saved_scores import scores_to_save
 from skyfold.model.saving import add_what_features_need
 from skyfold.model.submission import as_submission
 from skyfold.workflow.job import first, running
@@ -40,9 +41,9 @@ with running(snakemake) as job:
     sets = dict(zip(job.params.model["sets"], job.input.features, strict=True))
     own = [path for name, path in sets.items() if name not in job.params.model["context"]]
     novelty = fit_novelty(read_sets(own) if own else places[[]])
-    info = ModelInfo(
-        **job.params.model | {"description": about}, ensemble=ensemble, novelty=novelty
-    )
+    scores = scores_to_save(about, rows, fits.schemes[0], headline)
+    fitted = {"description": about, "ensemble": ensemble, "novelty": novelty, "scores": scores}
+    info = ModelInfo(**job.params.model | fitted)
     members = fits.final_fits(job.input.fitted, [*info.roles, *info.gates.values()], searched)
     write_model(job.output.model, info, members)
     probe = first(job.input.probe)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from skyfold.config.description import Description
 from skyfold.files import write_json
-from skyfold.model.saved_policy import read_held_out, read_policy, summarise
+from skyfold.model.saved_policy import read_held_out, read_policy, summarise, without_warm_up
 from skyfold.model.submission import read_probabilities
 from skyfold.radar.curtailment import decide
 from skyfold.radar.policy import Policy
@@ -26,9 +26,9 @@ with running(snakemake) as job:
     settings, folder = job.params.settings, job.output.folder
     about, asked = Description(**settings["description"]), Policy(**settings["curtail"])
     policy = read_policy(job.input.policy)
-    held_out = read_held_out(job.input, about, settings["scheme"], asked)
+    held_out = without_warm_up(read_held_out(job.input, about, settings["scheme"], asked))
     folder.mkdir()
-    shown = held_out.drop(columns=["at_risk", "unit", "fold"])
+    shown = held_out.drop(columns=["at_risk", "unit", "fold", "warm_up"])
     write_decisions(shown, about.id, folder / "held_out.csv")
     thresholds = trade_off(held_out, policy).round({"hours_curtailed": 4})
     write_csv(thresholds.assign(simulated=about.simulated), folder / "thresholds.csv")

@@ -2,7 +2,7 @@ from typing import Any
 
 from skyfold.config.description import Description
 from skyfold.errors import InputError
-from skyfold.model.saved_policy import read_held_out, write_policy
+from skyfold.model.saved_policy import read_held_out, summarise, write_policy
 from skyfold.radar.policy import Policy
 from skyfold.radar.thresholds import fit_threshold
 from skyfold.workflow.job import first, running
@@ -19,4 +19,5 @@ with running(snakemake) as job:
             "curtail: no labelled track of a protected class flies at rotor height near a turbine, "
             "so no threshold can be fitted; check those settings, or give 'curtail_from'"
         )
-    write_policy(job.output.policy, policy.with_threshold(fit_threshold(tracks, policy.catch)))
+    fitted = policy.with_threshold(fit_threshold(tracks, policy.catch))
+    write_policy(job.output.policy, fitted, summarise(tracks, fitted))

@@ -11,6 +11,7 @@ from skyfold.learn.arrays import Array
 from skyfold.model.feature_tables import read_sets
 from skyfold.model.folder import read_model
 from skyfold.model.held_out import read_blended
+from skyfold.model.saved_policy import read_policy
 from skyfold.model.submission import read_test
 from skyfold.report.content import page_content
 from skyfold.report.curtailment import curtailment_section
@@ -56,12 +57,18 @@ with running(snakemake) as job:
     )
     layout = layout_named(about.layout)
     sections = layout.report_sections(run)
-    curtailment, traffic = first(job.input.curtailment), first(job.input.traffic)
+    curtailment, protected, traffic = None, [], first(job.input.traffic)
+    if folder := first(job.input.curtailment):
+        policy, summary = read_policy(job.input.policy[0]), read_json(folder / "summary.json")
+        curtailment = curtailment_section(policy, summary, about.classes)
+        protected = policy.protected(about.classes)
+    assert info.scores
     content = {
-        "curtailment": curtailment and curtailment_section(curtailment, run),
+        "curtailment": curtailment,
         "traffic": traffic and traffic_section(read_traffic(traffic)),
         **page_content(run, info.sets, weights, blended[-1]["ensemble"], first(job.input.variants)),
-        **first_screen(run, pd.read_parquet(job.input.all_folds), layout.noun),
+        **first_screen(run, info.scores["baseline"], layout.noun, protected),
+        "labelled": pd.read_parquet(job.input.all_folds, columns=["labelled"])["labelled"].sum(),
         **sections.values,
         "layout": layout,
         "sections": sections,

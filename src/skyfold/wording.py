@@ -14,6 +14,7 @@ METRIC_NAMES = {
     "accuracy": "accuracy",
 }
 OF_NUMBERS = ("rmse", "mae")
+OF_RANKS = ("map", "auc")
 HIGHER_IS_BETTER = ("map", "auc", "f1", "accuracy")
 
 _SCHEMES = {

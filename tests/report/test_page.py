@@ -45,9 +45,9 @@ def test_the_first_screen_says_how_good_how_sure_and_how_leaky(page, results, ta
     metrics, answers = metrics_of(results, task), page(task)["sections"]["answers"]
     headline, metric = metrics["headline"], metrics["headline"]["metric"]
     finest = list(metrics["schemes"].values())[-1]["ensemble"][metric]["value"]
-    gap = number(abs(finest - headline["value"]), metric) if task != ODD_TASK else "Not measured"
+    leak = number(finest, metric) if task != ODD_TASK else "Not measured"
     scores = [number(value, metric) for value in (headline["value"], *headline["interval"])]
-    for text in (*scores, gap, *metrics["notes"]):
+    for text in (*scores, leak, *metrics["notes"]):
         assert text in answers["text"]
     assert MEANINGS[metric] in answers["text"]
     assert not any(term in answers["text"] for term in ("leakier", "recipe", "shipped"))
@@ -80,7 +80,7 @@ def test_nothing_is_cut_or_too_small_to_read(page, name, medium):
 
 def test_a_gap_that_may_be_chance_is_not_called_false_hope(page):
     text = page("plants")["sections"]["answers"]["text"]
-    assert "may be chance" in text and "false hope" not in text
+    assert ("may be chance" in text or "no better" in text) and "false hope" not in text
 
 
 def test_each_category_and_class_says_how_many_storms_or_days_have_it(page, results):
@@ -158,7 +158,8 @@ def test_storms_show_curves_and_frames_though_no_map_was_kept(page, results):
 def test_birds_show_curves_tracks_and_the_scores_that_scikit_learn_gives(page, results):
     sections = page("birds")["sections"]
     assert len(sections["classes"]["charts"]) == 9 * 4
-    assert "no test set" in sections["drift"]["text"]
+    assert "drift" not in sections
+    assert "Pure chance" in sections["answers"]["text"]
     chances = pd.read_parquet(results / "birds" / "oof.parquet").set_index("track_id")
     labels = pd.read_parquet(results / "birds" / "folds.parquet")["label"]
     expected = precision_recall_fscore_support(

@@ -42,6 +42,8 @@ class ModelInfo:
     """For each model of experts, the model that routes to them."""
     plugins: list[list[str]] = field(default_factory=list)
     """What it needs of plug-ins: what each thing is, its name, and the file that had it."""
+    scores: dict[str, Any] | None = None
+    """Its held-out figures, from `saved_scores`. Models of format 1 have none."""
 
 
 def write_model(folder: Path, info: ModelInfo, members: dict[str, list[Path]]) -> None:

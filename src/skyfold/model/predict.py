@@ -83,8 +83,8 @@ class Model(FittedModel):
         if save:
             save(predictions)
         if report:
-            about, policy = self.description, self.policy
-            new_page.write_page(Path(report), self._name, about, by_row, rows, notes, track, policy)
+            model = new_page.model_content(self._name, self.folder, self.info, self.policy)
+            new_page.write_page(Path(report), model, inputs, by_row, rows, table, track)
         return predictions
 
     def features(

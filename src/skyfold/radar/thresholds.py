@@ -57,17 +57,25 @@ def fit_threshold(tracks: pd.DataFrame, catch: float) -> float:
     return float(max(risks[min(allowed, default=0)], ANY_RISK))
 
 
+def shutdowns_for(stops: pd.DataFrame, policy: Policy, **further: tuple[str, str]) -> pd.DataFrame:
+    """The `start`, `end` and `seconds` of each shutdown for these tracks, and `further` totals."""
+    held = stops.assign(end=stops["end"] + policy.hold_s)
+    spells = held.groupby(spell_numbers(held["start"], held["end"]))
+    found = spells.agg(start=("start", "min"), end=("end", "max"), **further)
+    return found.assign(seconds=found["end"] - found["start"])
+
+
 def cost(tracks: pd.DataFrame, stopped: pd.Series, policy: Policy) -> dict[str, Any]:
     """What stopping for these tracks catches and costs."""
-    stops = tracks[stopped].assign(end=tracks["end"][stopped] + policy.hold_s)
-    shutdowns = stops.groupby(spell_numbers(stops["start"], stops["end"]))
+    stops = tracks[stopped]
+    shutdowns = shutdowns_for(stops, policy, needed=("at_risk", "any"))
     return {
         "protected_at_risk": int(tracks["at_risk"].sum()),
         "protected_caught": int(stops["at_risk"].sum()),
         "tracks_curtailed": len(stops),
-        "shutdowns": shutdowns.ngroups,
-        "false_shutdowns": int((~shutdowns["at_risk"].any()).sum()),
-        "hours_curtailed": float((shutdowns["end"].max() - shutdowns["start"].min()).sum() / 3600),
+        "shutdowns": len(shutdowns),
+        "false_shutdowns": int((~shutdowns["needed"]).sum()),
+        "hours_curtailed": float(shutdowns["seconds"].sum() / 3600),
     }
 
 

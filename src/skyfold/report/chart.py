@@ -4,12 +4,16 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from skyfold.learn.arrays import Array
+from skyfold.learn.splits import DAY_SECONDS
 from skyfold.report.selection import spaced
 
 MOST_LINE_POINTS = 400
+_CLOCK_STEPS = 3600 * np.array([0.25, 0.5, 1, 2, 3, 6, 12])
+_DATE_PIXELS = 54
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,30 @@ class Axis:
         values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step + 0.0
         texts = [f"{value:,.9g}" for value in values]
         return list(zip(self.percent(values).round(2).tolist(), texts, strict=True))
+
+
+class TimeAxis(Axis):
+    """An axis of seconds since 1970, marked with dates and times of day."""
+
+    @classmethod
+    def over(cls, times: ArrayLike) -> Self:
+        """An axis that holds these times, and at least an hour."""
+        first, last = float(np.min(np.asarray(times))), float(np.max(np.asarray(times)))
+        margin = max(0.03 * (last - first), 1800)
+        return cls(f"UTC, from {_date(first):%Y-%m-%d}", first - margin, last + margin)
+
+    def ticks(self, length: float) -> list[tuple[float, str]]:
+        """Round times that fit in so many pixels. Midnight shows its date."""
+        least = (self.high - self.low) * _DATE_PIXELS / length
+        step = min([*_CLOCK_STEPS[least <= _CLOCK_STEPS], -(-least // DAY_SECONDS) * DAY_SECONDS])
+        values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step
+        day = "%Y-%m" if step > 60 * DAY_SECONDS else "%d %b"
+        texts = [_date(each).strftime("%H:%M" if each % DAY_SECONDS else day) for each in values]
+        return list(zip(self.percent(values).round(2).tolist(), texts, strict=True))
+
+
+def _date(seconds: float) -> pd.Timestamp:
+    return pd.Timestamp(round(seconds), unit="s")
 
 
 @dataclass

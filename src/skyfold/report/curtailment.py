@@ -5,26 +5,25 @@ from typing import Any
 
 import pandas as pd
 
-from skyfold.files import read_json
 from skyfold.radar.curtailment import ACTIONS, decide
 from skyfold.radar.policy import Policy
-from skyfold.radar.spells import spell_numbers
-from skyfold.radar.thresholds import hours_watched
-from skyfold.report.run import Run
-from skyfold.tables import read_table
+from skyfold.radar.site_files import read_turbines
+from skyfold.radar.thresholds import hours_watched, shutdowns_for
 
 _MOST_SHUTDOWNS = 10
 
 
-def curtailment_section(folder: Path, run: Run) -> dict[str, Any]:
-    """A run's `summary.json`, and on how many units the shares that it caught rest."""
-    summary = read_json(folder / "summary.json")
-    table = read_table(folder / "held_out.csv", [run.description.id])
-    exposed = table.text(run.description.id)[table.numbers("exposure") > 0]
-    at_risk = run.rows["id"].isin(exposed) & run.rows["label"].isin(summary["by_class"])
-    units = run.units[at_risk]
-    by_class = units.groupby(run.rows["label"]).nunique().to_dict()
-    return {"summary": summary, "units": units.nunique(), "class_units": by_class}
+def curtailment_section(
+    policy: Policy, summary: dict[str, Any] | None, classes: list[str]
+) -> dict[str, Any]:
+    """A rule, the site that it is for, and the summary of what it did on held-out tracks."""
+    weights = zip(classes, policy.weights(classes), strict=True)
+    return {
+        "policy": policy,
+        "summary": summary,
+        "turbines": len(read_turbines(Path(policy.turbines))) if policy.turbines else 0,
+        "weights": sorted(weights, key=lambda each: -each[1]),
+    }
 
 
 def new_actions(
@@ -35,18 +34,11 @@ def new_actions(
     counts = pd.crosstab(probabilities.idxmax(axis=1), decided["action"])
     counts = counts.reindex(columns=ACTIONS[::-1], fill_value=0)
     stops = decided[decided["action"] == "curtail"].sort_values("risk", ascending=False)
-    stops = stops.assign(end=stops["end"] + policy.hold_s)
-    shutdowns = stops.groupby(spell_numbers(stops["start"], stops["end"])).agg(
-        start=("start", "min"),
-        end=("end", "max"),
-        tracks=("risk", "size"),
-        risk=("risk", "first"),
-        concern=("main_concern", "first"),
-    )
-    shutdowns["minutes"] = (shutdowns["end"] - shutdowns["start"]) / 60
+    first = {"risk": ("risk", "first"), "concern": ("main_concern", "first")}
+    shutdowns = shutdowns_for(stops, policy, tracks=("risk", "size"), **first)
+    shutdowns["minutes"] = shutdowns["seconds"] / 60
     shutdowns["when"] = pd.to_datetime(shutdowns["start"], unit="s")
     return {
-        "policy": policy,
         "counts": counts.sort_values(list(counts), ascending=False),
         "shutdowns": len(shutdowns),
         "hours": shutdowns["minutes"].sum() / 60,

@@ -1,17 +1,16 @@
 """The report's first screen: what a score means, what it is set against, and what to distrust."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from skyfold.learn.arrays import Array
-from skyfold.learn.metrics import headline_score
-from skyfold.learn.splits import held_out_units, training_side, weights_of
+from skyfold.learn.splits import held_out_units
 from skyfold.report.run import Run
 from skyfold.report.support import ENOUGH_UNITS, FEW_UNITS, counted, unit_name
 from skyfold.settings import some
-from skyfold.wording import HIGHER_IS_BETTER, further_scores, number, scheme_name
+from skyfold.wording import HIGHER_IS_BETTER, OF_RANKS, number, scheme_name
 
 MEANINGS = {
     "rmse": "the typical error, with large misses counting extra (root mean square)",
@@ -22,53 +21,34 @@ MEANINGS = {
     "f1": "a balance of the cases found and the calls that were right",
     "accuracy": "the share of cases that get the right class",
 }
-_OF_RANKS = ("map", "auc")
-_SELDOM = 0.25
+_SELDOM, _SELDOM_IF_PROTECTED = 0.25, 0.5
+_DOUBT = re.compile(r"\b(scores?|trusted|unlike|leaks?)\b")
+"""Marks those of a run's notes that bear on its scores. The others only say what was done."""
 
 ScoreLine = tuple[str, str, dict[str, Any], str]
 """A title, a style, a score, and what that rests on."""
 
 
-def first_screen(run: Run, all_rows: pd.DataFrame, noun: str) -> dict[str, Any]:
-    """The values of `answers.html`. `all_rows` also has the rows that are only trained on."""
-    metric, classes = run.metrics["headline"]["metric"], len(run.description.classes)
-    guess, chance = constant_score(all_rows, run.scheme, metric, classes), None
-    if metric in _OF_RANKS:
-        # A constant that differs by fold ranks worse than chance, so it is too easy to beat.
-        alike = np.full((len(run.rows), classes), 1 / classes)
-        chance = headline_score(run.rows["y"].to_numpy(), alike, metric, weights_of(run.rows))
-    to_beat = guess if chance is None else max(guess, chance)
+def first_screen(
+    run: Run, baseline: float, noun: str, protected: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The values of `answers.html`. `baseline` is the score to beat."""
+    notes = run.metrics["notes"]
     return {
         "meanings": MEANINGS,
         "new_unit": unit_name(run.scheme),
         "enough_units": ENOUGH_UNITS,
         "few_units": FEW_UNITS,
-        "labelled": int(all_rows["labelled"].sum()),
-        "guess": guess,
-        "chance": chance,
+        "baseline": baseline,
         "score_lines": _score_lines(run, noun.removesuffix("s")),
-        "cautions": [*_guess_cautions(run, to_beat), *_test_cautions(run), *_class_cautions(run)],
+        "cautions": [
+            *_baseline_cautions(run, baseline),
+            *_test_cautions(run),
+            *_class_cautions(run, protected),
+            *filter(_DOUBT.search, notes),
+        ],
+        "other_notes": [note for note in notes if not _DOUBT.search(note)],
     }
-
-
-def constant_score(rows: pd.DataFrame, scheme: str, metric: str, classes: int) -> float:
-    """The score of one answer for all of a fold, learned from that fold's training rows."""
-    rows = rows[rows["labelled"]]
-    y, folds, scored = (rows[name].to_numpy() for name in ("y", f"{scheme}_fold", "scored"))
-    weight = np.ones(len(y)) if (given := weights_of(rows)) is None else given
-    guesses = np.zeros((len(y), classes or 1))
-    for fold in np.unique(folds[scored]):
-        side = training_side(scheme, folds, fold)
-        guesses[folds == fold] = _best_constant(y[side], weight[side], metric, classes)
-    return headline_score(y[scored], guesses[scored], metric, weight[scored])
-
-
-def _best_constant(y: Array, weight: Array, metric: str, classes: int) -> Array:
-    if classes:
-        return np.asarray(np.bincount(y, weight, classes) / weight.sum())
-    if metric == "mae":
-        return np.quantile(y, [0.5], weights=weight, method="inverted_cdf")
-    return np.array([np.average(y, weights=weight)])
 
 
 def _score_lines(run: Run, noun: str) -> list[ScoreLine]:
@@ -77,21 +57,23 @@ def _score_lines(run: Run, noun: str) -> list[ScoreLine]:
     def basis(units: int, scheme: str) -> str:
         return counted(units, noun if scheme == "row" else unit_name(scheme))
 
+    def add(title: str, found: dict[str, Any], rests_on: str, style: str = "") -> None:
+        lines.append((title.capitalize(), style, found[metric], rests_on))
+
     for scheme, each in metrics["schemes"].items():
         role, style = ("a careless test", "leaky") if lines else ("the score above", "lead")
-        title = f"{scheme_name(scheme).capitalize()} ({role})"
-        lines.append((title, style, each["ensemble"][metric], basis(each["units"], scheme)))
-    for title, found in further_scores(metrics):
-        if found is metrics.get("lone"):
-            others = f"the {noun}s before it" if run.description.series else "its neighbours"
-            title, rests_on = f"each {noun} alone, without {others}", lines[0][3]
-        elif found is metrics.get("test"):
-            rests_on = basis(*_test_units(run))
-        elif "units" in found:
-            rests_on = basis(found["units"], run.scheme)
-        else:
-            rests_on = counted(found["rows"], noun) if "rows" in found else ""
-        lines.append((title.capitalize(), "", found[metric], rests_on))
+        title = f"{scheme_name(scheme)} ({role})"
+        add(title, each["ensemble"], basis(each["units"], scheme), style)
+    if lone := metrics.get("lone"):
+        others = f"the {noun}s before it" if run.description.series else "its neighbours"
+        add(f"each {noun} alone, without {others}", lone, lines[0][3])
+    for key, title in metrics.get("subsets", {}).items():
+        if (found := metrics.get(key)) and "units" in found:
+            add(title, found, basis(found["units"], run.scheme))
+        elif found:
+            add(title, found, counted(found["rows"], noun) if "rows" in found else "")
+    if test := metrics.get("test"):
+        add("on the test set", test, basis(*_test_units(run)))
     return lines
 
 
@@ -99,12 +81,13 @@ def _better(value: float, other: float, metric: str) -> bool:
     return value > other if metric in HIGHER_IS_BETTER else value < other
 
 
-def _guess_cautions(run: Run, guess: float) -> list[str]:
+def _baseline_cautions(run: Run, baseline: float) -> list[str]:
     headline = run.metrics["headline"]
     ends = headline["interval"] or [headline["value"]]
-    if all(_better(end, guess, headline["metric"]) for end in ends):
+    if all(_better(end, baseline, headline["metric"]) for end in ends):
         return []
-    return ["The model is not clearly better than giving the same answer every time."]
+    rival = "chance" if headline["metric"] in OF_RANKS else "giving the same answer every time"
+    return [f"The model is not clearly better than {rival}."]
 
 
 def _test_cautions(run: Run) -> list[str]:
@@ -134,12 +117,23 @@ def _test_units(run: Run) -> tuple[int, str]:
     return units[run.test["y"].notna()].nunique(), str(units.name)
 
 
-def _class_cautions(run: Run) -> list[str]:
+def _class_cautions(run: Run, protected: Sequence[str]) -> list[str]:
     if not (classes := run.description.classes):
         return []
     y, cautions = run.rows["y"].to_numpy(), []
     recall = pd.Series(run.held_out["ensemble"].argmax(axis=1) == y).groupby(y).mean().sort_values()
-    if seldom := [f"{share:.0%} of {classes[k]}" for k, share in recall[recall < _SELDOM].items()]:
+    recall = recall.rename(classes.__getitem__)
+    is_protected = recall.index.isin(protected)
+
+    def under(limit: float, shares: pd.Series) -> list[str]:
+        return [f"{share:.0%} of {name}" for name, share in shares[shares < limit].items()]
+
+    if missed := under(_SELDOM_IF_PROTECTED, recall[is_protected]):
+        cautions.append(
+            f"Protected classes are poorly recognised: it finds {some(missed)}. "
+            "To catch them, the rule must also stop for other tracks."
+        )
+    if seldom := under(_SELDOM, recall[~is_protected]):
         cautions.append(f"Some classes are seldom recognised: it finds {some(seldom)}.")
     seen = run.units.groupby(y).nunique().sort_values()
     # Where all classes are so rare, the interval's warning has said it.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skyfold.report.chart import Axis, Chart
+from skyfold.report.chart import Axis, Chart, TimeAxis
 from skyfold.report.selection import sampled
 from skyfold.tables import read_table
 
@@ -26,13 +26,11 @@ def read_traffic(path: Path) -> pd.DataFrame:
 def traffic_section(table: pd.DataFrame) -> dict[str, Any]:
     """From the lines of `traffic.csv`: each class through time, and its mean in each band."""
     seen = table.dropna(subset="tracks")
-    start = seen["hour"].min().floor("D")
-    unit = "Hours" if seen["hour"].max() - start < pd.Timedelta(days=2) else "Days"
     charts = {}
     for name, own in seen.groupby("class", sort=False):
         rate = own.groupby("hour")["per_km_hour"].sum()
-        times = (rate.index - start) / pd.Timedelta(1, unit.lower())
-        axes = Axis.around(f"{unit} from {start:%Y-%m-%d} UTC", times), Axis.around(_RATE, rate, 0)
+        times = ((rate.index - pd.Timestamp(0, tz=rate.index.tz)).total_seconds()).to_numpy()
+        axes = TimeAxis.over(times), Axis.around(_RATE, rate, 0)
         at = sampled(len(rate), _MOST_HOURS)
         charts[name] = Chart(*axes, 200, 150).dots(times[at], rate.iloc[at], "model")
     # Tracks without a height have a band without limits, which comes last.
