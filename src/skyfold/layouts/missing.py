@@ -73,9 +73,8 @@ def refuse_codes(
         advice += f". If one is a real value, list it as '{_REAL}{next(iter(found))}'"
     else:
         advice += ". If they are real values, set 'missing: []'"
-        advice += f"; if only one is, list it as '{_REAL}{next(reversed(found))}'" * (
-            len(found) > 1
-        )
+        if len(found) > 1:
+            advice += f"; if only one is, list it as '{_REAL}{next(reversed(found))}'"
     row = min(row for at in found.values() for row in at.values())
     raise table.error(row, f"these may be codes for a missing value: {places}. {advice}")
 
