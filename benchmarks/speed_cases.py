@@ -57,6 +57,7 @@ _TABLE = {"layout": "table", "train": "../data/train.csv", "test": "../data/test
 _CLASSES = {**_TABLE, "target": "kind", "ignore": ["y"]}
 _DEPLOYED = {
     "explain": True,
+    "traffic": True,
     "curtail": {"turbines": "../data/turbines.csv"},
     "cameras": {"detections": "../data/detections.csv", "tracks": "../data/train.csv"},
 }

@@ -20,6 +20,7 @@ def time_case(case: Case, scratch: Path) -> None:
         run = Run(data.parent / "run", case.task)
         work = _stages(run, data)
         start_up = floors.empty_snakefile()
+        run.skyfold()
         show("nothing to do, skyfold", run.skyfold(), "floor", start_up)
         show("nothing to do, snakemake", run.snakemake(), "floor", start_up)
         shutil.rmtree(run.results)
@@ -35,7 +36,9 @@ def _stages(run: Run, data: Path) -> float:
     run.skyfold("check")
     task = run.checked()
     # The first stage's time includes the check of the data.
-    stages = [stage for stage in STAGES if stage != "check" and task.targets(stage)]
+    always = set.intersection(*(set(task.targets(stage)) for stage in ("ensemble", "report")))
+    own = {stage: set(task.targets(stage)) - always for stage in STAGES if stage != "check"}
+    stages = [stage for stage, files in own.items() if files]
     shutil.rmtree(run.results)
     for stage in stages:
         # A stage can be part of an earlier one, as `submit` is where the test set is scored.

@@ -26,6 +26,7 @@ dependencies:
   - scipy>=1.15
   - shapely>=2.1
   - tenacity>=9.1.4
+  - threadpoolctl>=3.5
   - typer>=0.19
   - pip
   - pip:

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from skyfold.config.feature_sets import FEATURE_SETS, MAPS
 from skyfold.config.plugins import PROVIDERS
@@ -33,15 +34,21 @@ def measure_frames(frames: pd.DataFrame, request: Request) -> Iterable[Part]:
     batches = (frames[at : at + _FRAMES_AT_ONCE] for at in range(0, len(frames), _FRAMES_AT_ONCE))
     enough = _COLOUR_WORTH_PROCESSES if request.description.colour else _GREY_WORTH_PROCESSES
     # A worker would hold a network of its own, perhaps on one GPU, or an old copy of a plug-in.
-    kept_here = (
-        FEATURE_SETS[n].network or ("feature set", n) in PROVIDERS for n in request.options
-    )
-    if len(frames) < enough or any(kept_here):
+    if any(FEATURE_SETS[n].network or ("feature set", n) in PROVIDERS for n in request.options):
         return map(measure, batches)
+    if len(frames) < enough:
+        # A frame's matrices are so small that threads only wait for each other.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return list(map(measure, batches))
     from joblib import Parallel, delayed
 
     parts: Iterable[Part] = Parallel(-1, return_as="generator")(map(delayed(measure), batches))
     return parts
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _functions(sets: dict[str, dict[str, Any]]) -> dict[str, Measure]:
