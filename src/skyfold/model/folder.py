@@ -10,6 +10,7 @@ from skyfold.config.plugins import REGISTRIES
 from skyfold.errors import InputError
 from skyfold.files import read_json, write_json
 from skyfold.model.migrations import FORMAT, migrated
+from skyfold.paths import SHIPPED
 
 INFO = "model.json"
 MEMBERS = "members"
@@ -59,7 +60,8 @@ def write_model(folder: Path, info: ModelInfo, members: dict[str, list[Path]]) -
 def read_model(folder: Path) -> tuple[ModelInfo, dict[str, list[Path]]]:
     """A model of any format so far, and the folders of its members' fits."""
     if not (folder / INFO).is_file():
-        raise InputError(f"{folder}: not a saved model, such as results/<task>/model")
+        examples = f"results/<task>/model or the shipped {', '.join(SHIPPED)}"
+        raise InputError(f"{folder}: not a saved model, such as {examples}")
     raw = read_json(folder / INFO)
     if raw["format"] > FORMAT:
         raise InputError(f"{folder}: saved in format {raw['format']}, which needs a later Skyfold")
