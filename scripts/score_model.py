@@ -21,7 +21,8 @@ with running(snakemake) as job:
     settings, rows = job.params.settings, pd.read_parquet(job.input.folds)
     about, blended = Description(**settings["description"]), read_blended(job.input.held_out)
     metrics = score_held_out(about, rows, blended, list(settings["models"]), settings["lone"])
-    metrics["notes"] = [*settings["notes"], *metrics["notes"]]
+    metrics["notes"] += settings["notes"]
+    metrics["doubts"] += settings["doubts"]
     if searched := read_json(job.input.search):
         metrics["search"] = searched
     headline = blended[metrics["headline"]["scheme"]]
@@ -30,7 +31,7 @@ with running(snakemake) as job:
 
     if predictions := first(job.input.test_predictions):
         test = read_test(about, job.input.test_rows[0], predictions, job.input.test_labels)
-        metrics["test"] = score_test(about, test, metrics["notes"])
+        metrics["test"] = score_test(about, test, metrics["doubts"])
 
     splits = {path.parent.name: read_places(path) for path in job.input.rows}
     for split, each in splits.items():
@@ -45,4 +46,5 @@ with running(snakemake) as job:
         counts = ", ".join(f"{count} in {split}" for split, count in missing.items())
         metrics["hours_without_weather"] = missing
         metrics["notes"].append(f"Hours without weather, left missing: {counts}.")
+    metrics["notes"] += metrics["doubts"]
     write_json(job.output.metrics, metrics)

@@ -84,7 +84,8 @@ def test_a_continued_storm_has_its_history_and_later_frames_change_nothing(storm
     assert early["wind_speed"].to_numpy() == pytest.approx(
         storms.expected["wind_speed"][:6], abs=1e-6
     )
-    assert any("training has too" in note for note in storms.metrics["notes"])
+    for key in ("notes", "doubts"):
+        assert any("training has too" in note for note in storms.metrics[key])
 
 
 def test_a_continued_storm_and_an_unusual_cadence_are_noted(storms):

@@ -22,6 +22,7 @@ def run_of(rows, called, auc, **further):
         "headline": {"scheme": "day", "metric": "auc", **score},
         "schemes": {"day": {"units": rows["day_unit"].nunique(), "ensemble": {"auc": score}}},
         "notes": [],
+        "doubts": [],
         **further,
     }
     about = Description("table", "id", "kind", ["gull", "kite"])
@@ -69,8 +70,8 @@ def test_a_protected_class_is_named_sooner():
 
 def test_a_note_that_only_informs_is_nothing_to_distrust():
     rows = rows_of([0, 1] * 5, np.arange(10) // 2)
-    notes = ["The submission's 'y' is the probability of '1'.", "The score is almost perfect."]
-    found = first_screen(run_of(rows, rows["y"], 0.9, notes=notes), 0.5, "rows")
+    notes = ["The submission's 'score' is the probability of '1'.", "The score is almost perfect."]
+    found = first_screen(run_of(rows, rows["y"], 0.9, notes=notes, doubts=notes[1:]), 0.5, "rows")
     assert (found["other_notes"], found["cautions"]) == (notes[:1], notes[1:])
 
 

@@ -43,6 +43,9 @@ class Inventory:
     continues: bool = False
     """Whether a series of the test set is also one of training."""
     notes: list[str] = field(default_factory=list)
+    """What was done with the data."""
+    doubts: list[str] = field(default_factory=list)
+    """Why a score may say less than it seems to."""
     unlabelled: int = 0
     """How many training rows have no label."""
 

@@ -66,7 +66,7 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
     if test := dataset.splits.get("test"):
         _compare_splits(train, test, inventory)
         if "columns" in dataset.traits:
-            inventory.notes += _compare_columns(dataset, staging, task.get("extrapolate", False))
+            inventory.doubts += _compare_columns(dataset, staging, task.get("extrapolate", False))
     ids = pd.concat(split.rows["id"] for split in dataset.splits.values()).tolist()
     staging.store("ids.json", lambda path: write_json(path, ids, indent=None))
     if probe := sorted(staging.folder.glob(f"{PROBE}/*")):
@@ -113,10 +113,10 @@ def _compare_columns(dataset: Dataset, staging: Staging, accepted: bool) -> list
     if (far := far_columns(novelty, test, dataset.description.columns)) and not accepted:
         advice = "check the units, or accept that with 'extrapolate: true'"
         raise InputError(f"{dataset.splits['test'].file}: {far}; {advice}")
-    notes = [f"In the test set, {far}. No score covers such rows."] * bool(far)
+    doubts = [f"In the test set, {far}. No score covers such rows."] * bool(far)
     if (unusual := (unusual_features(novelty, test) != "").mean()) > _MANY_UNUSUAL:
-        notes.append(f"{unusual:.0%} of test rows are unlike training's; see predictions.csv.")
-    return notes
+        doubts.append(f"{unusual:.0%} of test rows are unlike training's; see predictions.csv.")
+    return doubts
 
 
 def _compare_splits(train: SplitData, test: SplitData, inventory: Inventory) -> None:
@@ -131,7 +131,7 @@ def _compare_splits(train: SplitData, test: SplitData, inventory: Inventory) -> 
     inventory.continues = bool(series and shared)
     if shared and "test-labels.parquet" in inventory.pieces:
         units = f"{series or 'day'}s"
-        inventory.notes.append(
+        inventory.doubts.append(
             f"{shared} of {len(new)} test rows are from {units} that training has too, so the test "
             f"score is not one on new {units}."
         )

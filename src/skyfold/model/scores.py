@@ -36,7 +36,8 @@ def score_held_out(
     metrics: dict[str, Any] = {
         "headline": {"scheme": headline, "metric": metric, **main},
         "simulated": description.simulated,
-        "notes": _cautions(description, headline, by_scheme[headline]["units"], usual, y),
+        "notes": [],
+        "doubts": _doubts(description, headline, by_scheme[headline]["units"], usual, y),
         "rows": len(rows),
         "outputs": {name: dict(description.headers)[name] for name in description.outputs},
         "schemes": by_scheme,
@@ -63,13 +64,13 @@ def score_held_out(
 
 
 def score_test(
-    description: Description, test: pd.DataFrame, notes: list[str]
+    description: Description, test: pd.DataFrame, doubts: list[str]
 ) -> dict[str, Any] | None:
     """The scores of the rows of `submission.read_test` that have a label."""
     known = test["y"].notna().to_numpy()
     if not known.all():
         cause = "have no label, or one that training lacks"
-        notes.append(f"{(~known).sum()} test rows {cause}, and are not in the test score.")
+        doubts.append(f"{(~known).sum()} test rows {cause}, and are not in the test score.")
     if not known.any():
         return None
     y = test["y"][known].to_numpy(int if description.classes else float)
@@ -89,25 +90,25 @@ def coverage(y: Array, bounds: Array) -> float:
     return float(np.mean((bounds[:, 0] <= y) & (y <= bounds[:, 1])))
 
 
-def _cautions(about: Description, scheme: str, units: int, value: float, y: Array) -> list[str]:
-    notes = []
+def _doubts(about: Description, scheme: str, units: int, value: float, y: Array) -> list[str]:
+    doubts = []
     if scheme == "row":
         advice = " If they are not, name a 'time' or 'group' column." * bool(about.columns)
-        notes.append(
+        doubts.append(
             "No days or groups could be held out, so the score holds only if rows are "
             f"independent.{advice}"
         )
     elif units < FEW_UNITS:
         kind = "day" if scheme == "forward" else scheme
-        notes.append(
+        doubts.append(
             f"Only {units} {kind}s could be held out: too few for any interval to be trusted."
         )
     if about.columns and (value > 0.995 if about.classes else value < 0.01 * y.std()):
-        notes.append(
+        doubts.append(
             "The score is almost perfect. If a column is known only after the target, list it "
             "under 'ignore'; the report shows which ones the models use."
         )
-    return notes
+    return doubts
 
 
 def _score_scheme(

@@ -1,6 +1,5 @@
 """The report's first screen: what a score means, what it is set against, and what to distrust."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,8 +21,6 @@ MEANINGS = {
     "accuracy": "the share of cases that get the right class",
 }
 _SELDOM, _SELDOM_IF_PROTECTED = 0.25, 0.5
-_DOUBT = re.compile(r"\b(scores?|trusted|unlike|leaks?)\b")
-"""Marks those of a run's notes that bear on its scores. The others only say what was done."""
 
 ScoreLine = tuple[str, str, dict[str, Any], str]
 """A title, a style, a score, and what that rests on."""
@@ -33,7 +30,7 @@ def first_screen(
     run: Run, baseline: float, noun: str, protected: Sequence[str] = ()
 ) -> dict[str, Any]:
     """The values of `answers.html`. `baseline` is the score to beat."""
-    notes = run.metrics["notes"]
+    notes, doubts = run.metrics["notes"], run.metrics["doubts"]
     return {
         "meanings": MEANINGS,
         "new_unit": unit_name(run.scheme),
@@ -45,9 +42,9 @@ def first_screen(
             *_baseline_cautions(run, baseline),
             *_test_cautions(run),
             *_class_cautions(run, protected),
-            *filter(_DOUBT.search, notes),
+            *doubts,
         ],
-        "other_notes": [note for note in notes if not _DOUBT.search(note)],
+        "other_notes": [note for note in notes if note not in doubts],
     }
 
 

@@ -113,7 +113,8 @@ class EnsembleInputs:
             "description": asdict(self.task.description),
             "models": {n: spec.model_dump(include=shown) for n, spec in self.recipe.models.items()},
             "lone": has_support(self.sets),
-            "notes": [*self.task.inventory.notes, *filter(None, [self.recipe.note]), *given],
+            "notes": self.task.inventory.notes,
+            "doubts": [*self.task.inventory.doubts, *filter(None, [self.recipe.note]), *given],
         }
 
     def variants(self) -> dict[str, Any]:
