@@ -21,7 +21,7 @@ BIN = Path(sys.executable).parent
 class Project:
     folder: Path
     env: dict = field(default_factory=dict)
-    own_process: bool = False
+    own_process: bool = field(default=False, kw_only=True)
     """Start the installed command, as is needed for plug-ins. Jobs always have their own."""
 
     def configure(self, task, **top):
@@ -64,7 +64,7 @@ class Project:
 
     def copy(self, folder):
         shutil.copytree(self.folder, folder, symlinks=True)
-        return Project(folder, dict(self.env), self.own_process)
+        return Project(folder, dict(self.env), own_process=self.own_process)
 
     @property
     def results(self):
