@@ -98,7 +98,8 @@ def score_lines(metrics: dict[str, Any]) -> list[str]:
 
 TRAFFIC_CAUTION = (
     "In the traffic, a track may be a flock, detection is not corrected for range, and an hour "
-    "without any track is missing, not zero."
+    "without any track is missing, not zero. An hour that the radar saw in part has only the "
+    "tracks of that part."
 )
 
 

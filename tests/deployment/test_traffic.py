@@ -24,39 +24,10 @@ def test_a_known_stream_gives_its_rate_and_a_silent_hour_is_missing():
     assert geese["per_km_hour"][50].iloc[0] == pytest.approx(300 / 4, rel=0.03)
 
 
-def rates(minutes):
-    """Of tracks at these minutes, each of which crosses the line once."""
-    flown = crossing(len(minutes), [0]).assign(time=60 * np.asarray(minutes, float))
-    return count_traffic(flown, pd.DataFrame({"Geese": np.ones(len(flown))}), [0], 4)
-
-
-@pytest.mark.parametrize(
-    ("spans", "minutes_on"),
-    [
-        ([(40, 135)], [20, 60, 15]),
-        ([(0, 80), (100, 180)], [60, 40, 60]),
-        ([(0, 45), (90, 120)], [45, 30]),
-        ([(0, 30), (150, 180)], [30, 0, 30]),
-        ([(0, 62)], [60, 2]),
-    ],
-)
-def test_an_hour_that_the_radar_saw_in_part_has_the_rate_of_a_whole_one(spans, minutes_on):
-    table = rates(np.concatenate([np.arange(*span, 0.25) for span in spans]))
-    assert list(table["minutes_on"]) == minutes_on
-    np.testing.assert_array_equal(
-        table["per_km_hour"], np.where(table.minutes_on < 10, np.nan, 240)
-    )
-    assert table["tracks"].sum() == 4 * sum(minutes_on)
-
-
-@pytest.mark.parametrize("per_hour", [1, 10, 40, 100, 1000])
-def test_a_lull_in_random_traffic_is_seldom_taken_for_an_outage(per_hour):
-    table = rates(np.random.default_rng(0).uniform(0, 200 * 60, 200 * per_hour))
-    assert table["per_km_hour"].sum() == pytest.approx(200 * per_hour, rel=0.003)
-
-
-def test_a_passing_flock_is_not_scaled_up_to_an_hour():
-    assert rates(np.arange(20, 28, 0.1))["per_km_hour"].item() == 80
+def test_a_roost_flight_in_a_quiet_night_is_not_scaled_up_to_an_hour():
+    flown = crossing(200, [0]).assign(time=np.linspace(1200, 2400, 200))
+    table = count_traffic(flown, pd.DataFrame({"Geese": np.ones(200)}), [0], 4)
+    assert table["per_km_hour"].item() == 200
 
 
 def test_tracks_of_far_apart_radars_need_their_area():

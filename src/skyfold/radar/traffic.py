@@ -9,11 +9,9 @@ import shapely
 from skyfold.errors import InputError
 from skyfold.radar import earth
 from skyfold.radar.motion import Motion
-from skyfold.radar.outages import MINUTES, minutes_on
 from skyfold.radar.tracks import Tracks
 
 _HOUR = 3600
-_LEAST_MINUTES = 10
 _WIDEST_RADAR_KM = 30
 _OUTERMOST_SHARE = 0.005
 _MOST_LINES = 5_000_000
@@ -39,8 +37,7 @@ def count_traffic(
 ) -> pd.DataFrame:
     """A line per hour, band and class. In an hour without any track, the numbers are missing.
 
-    Tracks that fly d km within A km² cross a line of 1 km, square to their way, d / A times. The
-    rate is that of the minutes in which the radar was on, and missing if those are very few.
+    Tracks that fly d km within A km² cross a line of 1 km, square to their way, d / A times.
     """
     area, unknown = area_km2 or watched_area(flown), flown["altitude"].isna().to_numpy()
     hour = (flown["time"].to_numpy() // _HOUR).astype(int)
@@ -57,25 +54,20 @@ def count_traffic(
         each.ravel() for each in np.meshgrid(hours, range(len(bands_m)), classes, indexing="ij")
     )
 
-    minutes = minutes_on(flown["time"].to_numpy()).reindex(hours_of, fill_value=0).to_numpy()
-    share_on = np.where(minutes >= _LEAST_MINUTES, minutes / MINUTES, np.nan)
-
     def total(weights: np.ndarray) -> np.ndarray:
         sums = np.column_stack([np.bincount(cell, column, cells) for column in weights.T])
-        return np.where(minutes > 0, sums.ravel(), np.nan)
+        return np.where(np.isin(hours_of, hour), sums.ravel().round(4), np.nan)
 
     expected = probabilities.to_numpy()
-    crossings = total(expected * flown[["km"]].to_numpy() / area)
     return pd.DataFrame(
         {
             "hour": pd.to_datetime(hours_of * _HOUR, unit="s", utc=True),
             "from_m": edges[bands_of],
             "to_m": edges[bands_of + 1],
             "class": names,
-            "tracks": total(expected).round(4),
-            "per_km_hour": (crossings / share_on).round(4),
+            "tracks": total(expected),
+            "per_km_hour": total(expected * flown[["km"]].to_numpy() / area),
             "area_km2": round(area, 3),
-            "minutes_on": minutes,
         }
     )
 

@@ -25,7 +25,7 @@ def read_traffic(path: Path) -> pd.DataFrame:
 
 def traffic_section(table: pd.DataFrame) -> dict[str, Any]:
     """From the lines of `traffic.csv`: each class through time, and its mean in each band."""
-    seen = table.dropna(subset="per_km_hour")
+    seen = table.dropna(subset="tracks")
     charts = {}
     for name, own in seen.groupby("class", sort=False):
         rate = own.groupby("hour")["per_km_hour"].sum()
