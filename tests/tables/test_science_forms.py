@@ -24,6 +24,8 @@ ROWS = "a,1.5,2,gull\nb,2.5,3,tern\nc,3.5,4,gull\n"
         "#,W/m²,,text",
         ",Bft,furlongs,",
         ",kts,K,species",
+        "-,-,-,",
+        "---,---,---,---",
     ],
 )
 def test_a_row_of_units_is_left_out(saved, units):

@@ -21,7 +21,7 @@ _LONGEST = 60
 
 def starts_with_units(cells: pa.Table) -> bool:
     """Whether the first row has units over numbers, and no id, number or time of its own."""
-    units, words, unnamed, described = 0, 0, True, False
+    units, words, unnamed, described, only_marks = 0, 0, True, False, True
     for position, values in enumerate(cells[:GLANCE].itercolumns()):
         if values[:1].null_count or not len(values):
             continue
@@ -30,6 +30,7 @@ def starts_with_units(cells: pa.Table) -> bool:
         first = plain_text(values[:1])
         # The superscript of m² comes back as ^, and 1 is the unit of a ratio.
         cell = first[0].as_py()
+        only_marks &= not re.search(r"\w", values[0].as_py())
         if cell is None or (_NO_UNIT.fullmatch(cell) and not _UNIT.fullmatch(cell)):
             continue
         if cell == "1" and position:
@@ -48,6 +49,8 @@ def starts_with_units(cells: pa.Table) -> bool:
         else:
             described |= not is_unit
         unnamed &= position > 0
+    if only_marks:
+        return len(cells) > 1 and len(cells.columns) > 1
     if described:
         return unnamed and units > 1
     # Any one of these signs could be a slip in a row of data.
