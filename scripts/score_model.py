@@ -37,7 +37,7 @@ with running(snakemake) as job:
     for split, each in splits.items():
         if notes := problem_notes(each, f"{split} {layout.noun}"):
             metrics.setdefault("not_judged", {})[split] = int((each["problem"] != "").sum())
-            metrics["notes"] += notes
+            metrics["doubts"] += notes
     missing = {
         split: resolve_name(MISSING_HOURS)(Context(each, each, pd.read_parquet(weather)))
         for (split, each), weather in zip(splits.items(), job.input.weather, strict=False)

@@ -26,7 +26,8 @@ def project(tmp_path_factory):
 
 
 def test_they_are_counted_and_neither_fitted_nor_scored(project):
-    assert "1 of 24 train frames cannot be judged" in project.said
+    for told in (project.said, " ".join(project.metrics["doubts"])):
+        assert "1 of 24 train frames cannot be judged" in told
     assert project.metrics["not_judged"] == {"train": 1, "test": 2}
     assert (project.metrics["rows"], project.metrics["test"]["rows"]) == (23, 6)
     assert "tr0_003" not in set(pd.read_parquet(project.results / "folds.parquet")["id"])

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from projects import Project, plant_task, rules
 
+from skyfold import Model
+
 MODELS = {"use": ["extra_trees"], "models": {"extra_trees": {"trees": 20}}}
 
 
@@ -56,4 +58,7 @@ def test_a_column_that_gives_the_target_away_gets_a_remark(tmp_path):
     task = plant_task(tmp_path, "size", test=None, schemes=["day"], **MODELS)
     train = pd.read_csv(tmp_path / "train.csv")
     train.assign(pot="for " + train["size"]).to_csv(tmp_path / "train.csv", index=False)
-    assert "almost perfect" in Project(tmp_path).configure(task).run("ensemble").stdout
+    project, page = Project(tmp_path).configure(task), tmp_path / "page.html"
+    assert "almost perfect" in project.run("submit").stdout
+    Model(project.results / "model").predict(tmp_path / "train.csv", report=page)
+    assert "almost perfect" in page.read_text()

@@ -61,6 +61,7 @@ def take_in(task: dict[str, Any], other_files: dict[str, Path], staging: Staging
         staging.pieces,
         copies,
         notes=dataset.notes,
+        doubts=dataset.doubts,
         unlabelled=unlabelled,
     )
     if test := dataset.splits.get("test"):

@@ -60,6 +60,8 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     recipes: str | None = None
     """Which file of each recipe applies; by default that for classes or for numbers."""
+    doubts: list[str] = field(default_factory=list)
+    """Like `notes`, but reasons to distrust a score."""
 
 
 @dataclass

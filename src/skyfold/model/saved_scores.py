@@ -9,6 +9,7 @@ from skyfold.config.description import Description
 from skyfold.learn.arrays import Array
 from skyfold.learn.metrics import headline_score
 from skyfold.learn.splits import training_side, weights_of
+from skyfold.model.doubts import doubts_of_score
 from skyfold.wording import OF_RANKS
 
 
@@ -29,6 +30,7 @@ def scores_to_save(
         "units": rows[f"{scheme}_unit"][at].nunique(),
         **{name: None if np.isnan(value) else value for name, value in scores.items()},
         "range": None if about.classes else [float(rows["y"].min()), float(rows["y"].max())],
+        "doubts": doubts_of_score(about, scheme, y, blended["ensemble"][at]),
     }
 
 

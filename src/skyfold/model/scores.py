@@ -11,7 +11,7 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.intervals import COVERAGE
 from skyfold.learn.metrics import headline_score, score
 from skyfold.learn.splits import held_out_units, weights_of
-from skyfold.wording import usual_metric
+from skyfold.model.doubts import doubts_of_score
 
 FEW_UNITS = 5
 
@@ -32,12 +32,14 @@ def score_held_out(
     main = by_scheme[headline]["ensemble"][metric]
     if main["value"] is None:
         raise InputError(f"the metric {metric} is undefined, as the scored rows have one class")
-    usual = by_scheme[headline]["ensemble"][usual_metric(bool(classes))]["value"]
     metrics: dict[str, Any] = {
         "headline": {"scheme": headline, "metric": metric, **main},
         "simulated": description.simulated,
         "notes": [],
-        "doubts": _doubts(description, headline, by_scheme[headline]["units"], usual, y),
+        "doubts": [
+            *_too_few(headline, by_scheme[headline]["units"]),
+            *doubts_of_score(description, headline, y, held_out["ensemble"]),
+        ],
         "rows": len(rows),
         "outputs": {name: dict(description.headers)[name] for name in description.outputs},
         "schemes": by_scheme,
@@ -90,25 +92,11 @@ def coverage(y: Array, bounds: Array) -> float:
     return float(np.mean((bounds[:, 0] <= y) & (y <= bounds[:, 1])))
 
 
-def _doubts(about: Description, scheme: str, units: int, value: float, y: Array) -> list[str]:
-    doubts = []
-    if scheme == "row":
-        advice = " If they are not, name a 'time' or 'group' column." * bool(about.columns)
-        doubts.append(
-            "No days or groups could be held out, so the score holds only if rows are "
-            f"independent.{advice}"
-        )
-    elif units < FEW_UNITS:
-        kind = "day" if scheme == "forward" else scheme
-        doubts.append(
-            f"Only {units} {kind}s could be held out: too few for any interval to be trusted."
-        )
-    if about.columns and (value > 0.995 if about.classes else value < 0.01 * y.std()):
-        doubts.append(
-            "The score is almost perfect. If a column is known only after the target, list it "
-            "under 'ignore'; the report shows which ones the models use."
-        )
-    return doubts
+def _too_few(scheme: str, units: int) -> list[str]:
+    if scheme == "row" or units >= FEW_UNITS:
+        return []
+    kind = "day" if scheme == "forward" else scheme
+    return [f"Only {units} {kind}s could be held out: too few for any interval to be trusted."]
 
 
 def _score_scheme(
