@@ -1,5 +1,6 @@
 """The scikit-learn estimators, against the libraries that they wrap at the same settings."""
 
+import warnings
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -42,6 +43,7 @@ def libraries(classify: bool) -> dict[str, object]:
 
 
 def estimators(_: Path) -> None:
+    warnings.filterwarnings("ignore", "this .* estimator does not use")
     for size, estimator in product((1000, 30_000), (Regressor, Classifier)):
         rows, classify = table_rows(size), estimator is Classifier
         x, y = rows.filter(like="x"), rows["kind"].cat.codes if classify else rows["y"]
