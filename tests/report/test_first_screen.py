@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from skyfold.config.description import Description
-from skyfold.model.saved_scores import baseline_score
+from skyfold.model.saved_scores import baseline_score, scores_to_save
 from skyfold.report.first_screen import first_screen
 from skyfold.report.run import Run
 from skyfold.report.storms import strength_cautions
@@ -37,6 +37,14 @@ def test_the_constant_is_learned_without_the_rows_that_it_is_scored_on():
     assert baseline_score(rows, "day", "mae", 0) == pytest.approx((30 + 30 + 21 + 120) / 6)
     classes = rows_of([0, 0, 1, 0, 1, 1], [0, 0, 0, 1, 1, 1])
     assert baseline_score(classes, "day", "accuracy", 2) == pytest.approx(1 / 3)
+
+
+def test_a_row_without_weight_hides_no_almost_perfect_score():
+    rows = rows_of([1.0, 2, 3, 4, 5, 99], [0, 0, 0, 1, 1, 1]).assign(weight=[1, 1, 1, 1, 1, 0])
+    about = Description("table", "id", "height", columns={"light": "number"})
+    predicted = np.arange(1.0, 7)[:, None]
+    saved = scores_to_save(about, rows, "day", {"ensemble": predicted, "lone": predicted})
+    assert "almost perfect" in " ".join(saved["doubts"])
 
 
 def test_a_forward_constant_learns_from_earlier_labelled_rows_by_their_weight():

@@ -10,7 +10,7 @@ from skyfold.learn.arrays import Array
 from skyfold.learn.metrics import headline_score
 from skyfold.learn.splits import training_side, weights_of
 from skyfold.model.doubts import doubts_of_score
-from skyfold.wording import OF_RANKS
+from skyfold.wording import OF_RANKS, usual_metric
 
 
 def scores_to_save(
@@ -19,6 +19,7 @@ def scores_to_save(
     """From all training rows and their cross-fitted predictions. No test label is involved."""
     metric, at = about.scored_by, rows["scored"].to_numpy()
     y, weight = rows["y"].to_numpy()[at], weights_of(rows[at])
+    usual = headline_score(y, blended["ensemble"][at], usual_metric(bool(about.classes)), weight)
     scores = {
         "value": headline_score(y, blended["ensemble"][at], metric, weight),
         "lone": headline_score(y, blended["lone"][at], metric, weight),
@@ -30,7 +31,7 @@ def scores_to_save(
         "units": rows[f"{scheme}_unit"][at].nunique(),
         **{name: None if np.isnan(value) else value for name, value in scores.items()},
         "range": None if about.classes else [float(rows["y"].min()), float(rows["y"].max())],
-        "doubts": doubts_of_score(about, scheme, y, blended["ensemble"][at]),
+        "doubts": doubts_of_score(about, scheme, y, usual),
     }
 
 

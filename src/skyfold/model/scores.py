@@ -12,8 +12,8 @@ from skyfold.learn.intervals import COVERAGE
 from skyfold.learn.metrics import headline_score, score
 from skyfold.learn.splits import held_out_units, weights_of
 from skyfold.model.doubts import doubts_of_score
-
-FEW_UNITS = 5
+from skyfold.report.support import FEW_UNITS, unit_name
+from skyfold.wording import usual_metric
 
 
 def score_held_out(
@@ -32,13 +32,14 @@ def score_held_out(
     main = by_scheme[headline]["ensemble"][metric]
     if main["value"] is None:
         raise InputError(f"the metric {metric} is undefined, as the scored rows have one class")
+    usual = by_scheme[headline]["ensemble"][usual_metric(bool(classes))]["value"]
     metrics: dict[str, Any] = {
         "headline": {"scheme": headline, "metric": metric, **main},
         "simulated": description.simulated,
         "notes": [],
         "doubts": [
             *_too_few(headline, by_scheme[headline]["units"]),
-            *doubts_of_score(description, headline, y, held_out["ensemble"]),
+            *doubts_of_score(description, headline, y, usual),
         ],
         "rows": len(rows),
         "outputs": {name: dict(description.headers)[name] for name in description.outputs},
@@ -95,7 +96,7 @@ def coverage(y: Array, bounds: Array) -> float:
 def _too_few(scheme: str, units: int) -> list[str]:
     if scheme == "row" or units >= FEW_UNITS:
         return []
-    kind = "day" if scheme == "forward" else scheme
+    kind = unit_name(scheme)
     return [f"Only {units} {kind}s could be held out: too few for any interval to be trusted."]
 
 
