@@ -23,7 +23,9 @@ DEGREES_OF_165_KM = 1.484
 
 def top(model: Model, *batches: pd.DataFrame) -> pd.Series:
     """The most likely class of each track of the first batch."""
-    found = model.predict(*(batch.drop(columns=LABEL) for batch in batches))["most_likely"]
+    unlabelled = (batch.drop(columns=LABEL) for batch in batches)
+    # A second site's positions are far outside those of training.
+    found = model.predict(*unlabelled, extrapolate=True)["most_likely"]
     return pd.Series(found.to_numpy()[: len(batches[0])], batches[0].index)
 
 
